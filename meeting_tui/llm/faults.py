@@ -20,13 +20,13 @@ from meeting_tui.llm.model import OLLAMA, Model
 from meeting_tui.record.parts import Usage
 
 Kind = Literal[
-    "key", "payment", "quota", "unknown_model", "overflow", "filtered", "rejected",
+    "key", "payment", "quota", "region", "unknown_model", "overflow", "filtered", "rejected",
     "unreachable", "rate_limit", "server", "dropped", "silent", "stalled", "empty", "no_room", "invalid",
 ]  # fmt: skip
 
 PASSING: tuple[Kind, ...] = ("unreachable", "rate_limit", "server", "dropped", "silent", "stalled", "empty")
 """Faults that may be gone on the next attempt."""
-_FATAL: tuple[Kind, ...] = ("key", "payment", "quota", "unknown_model", "unreachable")
+_FATAL: tuple[Kind, ...] = ("key", "payment", "quota", "region", "unknown_model", "unreachable")
 _LONGEST_WAIT = 120
 
 _SAYINGS: dict[Kind, str] = {
@@ -38,6 +38,7 @@ _SAYINGS: dict[Kind, str] = {
     "payment": r"credit balance|insufficient[ _](balance|credits|funds)|payment required"
     r"|credits are depleted",
     "quota": r"reached your (specified )?(workspace )?API usage limits",
+    "region": r"(location|region|territory) (is )?not supported",
     "unknown_model": r"model\b.{0,120}(not found|does not exist|decommissioned|retired|no longer)"
     r"|(unknown|invalid|not a valid|no such) model|model_not_found",
 }
@@ -59,6 +60,7 @@ _EXPLANATIONS: dict[Kind, str] = {
     "key": "{model} refused the key{said}; check {variable} and its access to this model.",
     "payment": "{model} wants payment{said}; add credit to the account, {or_another}.",
     "quota": "The quota for {model} is spent{said}; wait for it to renew or raise it, {or_another}.",
+    "region": "{model} is not offered where you are{said}; choose another model with --model.",
     "unknown_model": "{model} was not found at {place}{said}; the name may be mistyped or retired, "
     "so {find}.",
     "overflow": "The prompt is too long for {model}{said}; give its true size with "

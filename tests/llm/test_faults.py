@@ -52,6 +52,8 @@ async def test_every_attempt_is_seen_and_the_waits_grow():
         ("gemini", Answer(status=429, error="Your prepayment credits are depleted."), "wants payment"),
         ("anthropic", Answer(status=400, error="Your credit balance is too low"), "wants payment"),
         ("openai", Answer(status=400, error="The model `old-1` has been decommissioned"), "retired"),
+        ("gemini", Answer(status=400, error="User location is not supported for the API use."), "where you"),
+        ("openai", Answer(status=403, error="Country, region, or territory not supported"), "where you"),
         ("ollama", Answer(status=404, error="model 'scripted' not found"), "ollama pull scripted"),
         ("openai", Answer(status=401, body=""), "refused the key (HTTP 401)"),
     ],
