@@ -27,6 +27,8 @@ def home(tmp_path, monkeypatch):
     home = tmp_path / "home"
     monkeypatch.setenv("MEETING_HOME", str(home))
     monkeypatch.setenv("MEETING_CACHE", str(home / "cache"))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "xdg"))
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "gitconfig"))
     # Discovery is tested against servers that the test starts; no other test may look for one.
     monkeypatch.setenv("MEETING_DISCOVER", "false")
     monkeypatch.setenv("LC_ALL", "C.UTF-8")

@@ -7,11 +7,14 @@ expression for a whole pattern would let a line such as ``*a*a*a*a*a*b`` stall t
 import fnmatch
 import os
 import re
+import shutil
+import subprocess
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from meeting_tui.common.decoding import decode
+from meeting_tui.common.folders import expanded
 from meeting_tui.papers import limits
 
 _ANY_FOLDERS = None
@@ -97,11 +100,26 @@ def rules_above(folder: Path) -> Rules:
 
 def rules_in(folder: Path, inherited: Rules) -> Rules:
     if _is_repository(folder):
-        text = _read(_git_folder(folder) / "info" / "exclude")
-        inherited = (IgnoreFile(folder, text, any_case=_ignores_case(folder / ".git")),)
+        files = (_git_folder(folder) / "info" / "exclude", _users_ignore_file())
+        any_case = _ignores_case(folder / ".git")
+        inherited = tuple(IgnoreFile(folder, _read(file), any_case=any_case) for file in files)
     if text := _read(file := folder / ".gitignore"):
         return (IgnoreFile(folder, text, any_case=_ignores_case(file)), *inherited)
     return inherited
+
+
+def _users_ignore_file() -> Path:
+    """The file that governs all of the user's repositories. It is often a link into their dotfiles."""
+    named = ""
+    with suppress(OSError, subprocess.SubprocessError):
+        if git := shutil.which("git"):
+            asked = [git, "config", "--global", "--includes", "--path", "core.excludesFile"]
+            said = subprocess.run(
+                asked, stdin=subprocess.DEVNULL, capture_output=True, timeout=5, check=False
+            )
+            named = os.fsdecode(said.stdout).strip()
+    usual = Path(os.environ.get("XDG_CONFIG_HOME") or expanded("~/.config"), "git", "ignore")
+    return Path(os.path.realpath(named or usual))
 
 
 def _ignores_case(path: Path) -> bool:

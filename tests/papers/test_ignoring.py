@@ -34,6 +34,19 @@ def test_a_worktree_uses_the_excludes_of_its_repository(write):
     assert kept("w") == ["a.md"]
 
 
+def test_the_users_own_ignore_file_holds_in_every_repository_and_is_the_weakest(write):
+    write({"xdg/git/ignore": "*.notes", "r/.git/info/exclude": "!b.notes", "plain/a.notes": "x"})
+    write({"r/a.notes": "x", "r/b.notes": "x"})
+    assert (kept("r"), kept("plain")) == (["b.notes"], ["a.notes"])
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="asks git")
+def test_an_ignore_file_named_in_the_users_git_config_replaces_the_usual_one(write):
+    write({"gitconfig": f"[core]\nexcludesFile = {Path('mine').resolve().as_posix()}\n"})
+    write({"mine": "a.*", "xdg/git/ignore": "b.*", "r/.git/HEAD": "x", "r/a.md": "x", "r/b.md": "x"})
+    assert kept("r") == ["b.md"]
+
+
 def test_a_nested_repository_has_its_own_rules(write):
     write({"r/.gitignore": "*.md", "r/a.md": "x", "r/lib/.git/HEAD": "x", "r/lib/b.md": "x"})
     assert kept("r") == [".gitignore", "lib/b.md"]
