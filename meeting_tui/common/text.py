@@ -10,9 +10,16 @@ _UNIT = re.compile(rf"[{_DENSE}]|[^\s{_DENSE}…“”\u3000-\u303f\uff00-\uff20
 _RUN = re.compile(rf"[{_DENSE}]+|[^\W_{_DENSE}]+")
 _ESCAPE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]")
+_LEADING = ("Dr", "Mr", "Mrs", "Ms", "St", "vs")
+_TRAILING = ("Jr", "Sr", "Co", "Inc", "Ltd", "etc")
+"""These may also end a sentence."""
+ABBREVIATIONS = _LEADING + _TRAILING
+_AFTER_LEADING, _AFTER_TRAILING = (
+    "|".join(rf"(?<=\b{word})" for word in group) for group in (_LEADING, _TRAILING)
+)
 _SENTENCE_END = re.compile(
-    r"(?<!\b[A-Za-z]\.[a-z])(?<!\b(?:vs|Dr|Mr|Ms|St))(?<!\bMrs)(?<!\b[A-Z]\. [A-Z])(?!(?<=\b[A-Z])\. [A-Z]\.)"
-    r"(?!(?:(?<=\b(?:Jr|Sr|Co))|(?<=\b(?:Inc|Ltd|etc)))\. [a-z])"  # these may also end a sentence
+    rf"(?=[.!?…])(?!{_AFTER_LEADING})(?!(?:{_AFTER_TRAILING})\. [a-z])"
+    r"(?<!\b[A-Za-z]\.[a-z])(?<!\b[A-Z]\. [A-Z])(?!(?<=\b[A-Z])\. [A-Z]\.)"  # e.g., and initials
     r"""(?<!^\d)(?<![.!?…])[.!?…]++["'”’)*]*(?:\s+|\Z)|[。！？]+[”’）」*]*\s*|\n\s*""",
     re.MULTILINE,
 )

@@ -5,6 +5,7 @@ Given the schema itself, llama.cpp lets the model indent, and on a CPU each of t
 
 import json
 
+from meeting_tui.common.text import ABBREVIATIONS
 from meeting_tui.llm.schema import LINE, TITLE, Schema
 
 # llama.cpp refuses a grammar that repeats a rule thousands of times.
@@ -17,7 +18,7 @@ char ::= [^"\\\x00-\x1F\x7F] | "\\" ["\\n]
 opening ::= [^"\\\x00-\x20\x7F.,;:)}a-z]
 inside ::= [^"\\\x00-\x1F\x7F.。] | [0-9] "." [0-9] | "." ending | short "."
 ending ::= "js" | "md" | "py" | "txt" | "csv" | "pdf"
-short ::= "Dr" | "Mr" | "Mrs" | "Ms" | "St" | "Jr" | "Sr" | "Inc" | "Ltd" | " vs" | [A-Z] "." " "? [A-Z]
+short ::= abbreviation | [A-Z] "." " "? [A-Z]
 integer ::= "-"? ("0" | [1-9] [0-9]{0,14})
 number ::= integer ("." [0-9]{1,6})?
 boolean ::= "true" | "false"
@@ -27,6 +28,8 @@ array ::= "[" (any (", " any)*)? "]"
 object ::= "{" (string ": " any (", " string ": " any)*)? "}"
 any ::= string | number | boolean | null | array | object
 """
+# The space keeps "devs." from passing as "vs."
+_RULES += "abbreviation ::= " + " | ".join(f'"{" " * word.islower()}{word}"' for word in ABBREVIATIONS) + "\n"
 
 
 def _exactly(text: str) -> str:

@@ -86,7 +86,7 @@ class Prompter:
 
     def _question_last(self, seat: Seat, question: str) -> str:
         """Asked for the deciding fact where no seat has brought one, a small model recites the question."""
-        if any(paper.owner for paper in self._state.convened.papers):
+        if self._state.has_private_papers:
             return self._text("question_last_by_facts", question=question)
         return self._text("question_last", question=question, name=seat.name)
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from meeting_tui.common.catalogue import words
 from meeting_tui.common.text import count_words, is_finished, limit_words, overlap, sentences, terms
 from meeting_tui.protocols.listening import negated, signs
 
@@ -28,7 +29,7 @@ class Tidier:
             re.compile(rf"\A{_label(own)}[\s>]*", re.IGNORECASE | re.MULTILINE),
             re.compile(r"\A(?:#+ [^\n]*\n+|[\s>]+)"),
             re.compile(rf'\A["“](?={signs(lang, "stock_opener").pattern.removeprefix("^")})', re.IGNORECASE),
-            re.compile(rf"\A(?:You are|I am) the (?:{_either(own)})\.\s+"),
+            re.compile(words(lang, "signs.own_name", name=_either(own))),
             signs(lang, "stage_direction"),
             signs(lang, "stock_opener"),
         )
@@ -87,9 +88,9 @@ def without_echoes(speech: str, heard: str, lang: str) -> str:
     return kept.strip()
 
 
-def within(speech: str, words: int) -> str:
+def within(speech: str, most_words: int) -> str:
     """The speech up to the limit, and not ending on a sentence that only announces a list."""
-    parts = sentences(limit_words(speech, words))
+    parts = sentences(limit_words(speech, most_words))
     while len(parts) > 1 and parts[-1].rstrip().endswith((":", "：")):
         parts.pop()
     return "".join(parts).strip()

@@ -113,15 +113,14 @@ async def _vote(floor: Floor, number: int, sides: Sequence[Option], offer: Turn 
 
 async def _hold_first(floor: Floor, count: Count[JurorVote]) -> None:
     """One model in five seats often agrees with itself at once, so offer to hear the other side."""
-    papers = any(floor.state.papers_for(seat.id) for seat in floor.state.formal)
-    taken = papers or floor.state.setup.holdout
+    taken = floor.state.has_private_papers or floor.state.setup.holdout
     await count.hold(offer=lambda poll: bool(unanimous(poll)) and not taken)
     side = unanimous(count.poll)
     free = [seat for seat in count.votes if seat not in floor.state.overrides]
     if side and free and (taken or count.ordered("other_side")) and not count.ordered("gavel"):
         juror = min(free, key=lambda seat: count.votes[seat].confidence or 3)
         count.set_by_rule[juror] = OTHER[side]
-        why = "jury.other_side_papers" if papers else "jury.other_side"
+        why = "jury.other_side_papers" if floor.state.has_private_papers else "jury.other_side"
         text = floor.words(why, name=floor.name(juror), title=count.poll.title_of(OTHER[side]))
         await floor.notice("other-side", Notice(kind="info", text=text))
         await count.publish()

@@ -88,6 +88,10 @@ class State:
     def ambient(self) -> list[Seat]:
         return [seat for seat in self.seats.values() if seat.kind == "ambient"]
 
+    @property
+    def has_private_papers(self) -> bool:
+        return any(paper.owner for paper in self.convened.papers)
+
     def papers_for(self, seat: str | None) -> list[Paper]:
         """The papers that this seat alone may read; for None, those that all may."""
         return [paper for paper in self.convened.papers if paper.owner == seat]

@@ -99,7 +99,7 @@ def _stance(state: State, seat: str) -> list[str]:
         ]
         argument = said[-1] if said else ""
     # Any seat may have repeated what another read in private, so nobody's words are kept.
-    if any(paper.owner for paper in state.convened.papers):
+    if state.has_private_papers:
         argument = ""
     argued = [say("roles.argued", text=gist)] if (gist := _brief(argument, 25)) else []
     return [stance, *argued] if stance else argued or [say("roles.took_part")]

@@ -56,6 +56,7 @@ def test_chinese_is_tidied_too():
     )
     assert said == "现金只够九个月。拆分要花两个月。"
     assert without_echoes(said, "大家都知道现金只够九个月", "zh") == "拆分要花两个月。"
+    assert tidier("zh").whole(f"我是财务。{said}", cut_off=False) == said
     assert within(said, 6) == "现金只够九个月。"
 
 
