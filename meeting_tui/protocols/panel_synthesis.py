@@ -207,7 +207,7 @@ class Proceedings:
         return [turn for seat, turn in self.edge_cases.items() if seat not in settled]
 
     def _question(self, asked: str, decision: str | None, blocks: Sequence[Quote]) -> str:
-        """Every block, and then the host's question, unless that only hands the user's own back."""
+        """The host's question, unless that only hands the user's own back, and then every block."""
         floor, lines = self.floor, []
         standing = [final.seat for final in self.positions if final.position == BLOCK]
         for block in blocks:
@@ -217,4 +217,4 @@ class Proceedings:
             asked = floor.words(
                 "panel.accept" if decision else "panel.go_ahead" if standing else "panel.choose"
             )
-        return "\n".join([*lines, asked])
+        return "\n\n".join([asked, *lines])

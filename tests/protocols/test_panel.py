@@ -299,7 +299,8 @@ async def test_a_record_that_hides_a_block_fails_validation(change):
 async def test_an_overridden_block_stays_on_the_record_and_in_the_question():
     held = await panel({"r5/ballot/sre": BLOCK}, setting(DEFENDER, "agree"))
     assert held.outcome.status == "concluded"
-    assert "you overrode it: “Nobody can roll back." in held.outcome.question
+    asked, block = held.outcome.question.split("\n\n")
+    assert asked.endswith("?") and "you overrode it: “Nobody can roll back." in block
     assert held.outcome.minutes.dissent[0].seat == DEFENDER
 
 
@@ -373,9 +374,9 @@ async def test_the_gavel_adjourns_before_the_next_round():
 
 
 async def test_short_prose_is_the_context_document_as_it_stands_without_its_code(tmp_path):
-    (tmp_path / "design.md").write_text(f"There is one Redis node.\n```python\n{SOURCE}\n```")
+    (tmp_path / "design.md").write_text(f"# Cache\nThere is one Redis node.\n```python\n{SOURCE}\n```")
     held = await hold(scripted(), protocol="panel", roles=ROLES, files=["design.md"])
-    assert record(held).context_document == "design.md\nThere is one Redis node."
+    assert record(held).context_document == "From design.md:\nCache\nThere is one Redis node."
     assert not held.model.asked("context/")
 
 
@@ -394,10 +395,23 @@ async def test_short_prose_stands_beside_the_hosts_account_of_the_code(tmp_path)
     held = await hold(script, protocol="panel", roles=ROLES, files=["design.md", "pay.py"])
     assert (
         record(held).context_document
-        == "design.md\nThere is one Redis node.\n\nCards go through one gateway."
+        == "From design.md:\nThere is one Redis node.\n\nThe host's account:\nCards go through one gateway."
     )
     prompt = held.model.asked("context/")[0].user
     assert "The question: First of all" in prompt and SOURCE in prompt and "Redis" not in prompt
+
+
+async def test_code_counts_a_diff_and_the_host_reads_it_as_before_and_after(tmp_path):
+    (tmp_path / "change").write_text(
+        "--- a/pay.py\n+++ b/pay.py\n@@ -1 +1 @@\n-charge(once)\n+charge(twice)\n"
+    )
+    script = scripted({"context/": "charge(twice)\nA card is charged again."})
+    held = await hold(script, protocol="panel", roles=ROLES, files=["change"])
+    assert record(held).context_document == (
+        "The code change under review is to pay.py (lines added: 1, removed: 1).\n\n"
+        "The host's account:\nA card is charged again."
+    )
+    assert "pay.py after the change:\n> charge(twice)" in held.model.asked("context/")[0].user
 
 
 async def test_a_decision_record_says_what_the_panel_was_shown_and_what_was_left_open(tmp_path):
