@@ -43,6 +43,8 @@ class NextSteps:
             items = [
                 Item(o.id, o.title, self._say("advised") if o.id == advised else "") for o in state.options
             ]
+            if len(items) == 1:
+                items.append(Item(self._say("decline"), self._say("decline")))
             items.append(Item(_OTHER, self._say("something_else")))
             current = before.choice if before else advised
             choice = await self._wait(

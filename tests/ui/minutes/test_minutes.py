@@ -133,6 +133,15 @@ async def test_a_hung_jury_asks_for_a_decision_and_records_it():
     assert read(held.meeting.path).state().user_decision.choice == "B"
 
 
+async def test_a_lone_proposal_can_be_turned_down_with_one_key():
+    path = (await harness.hold(protocol="panel", roles=("architect", "sre", "product-manager"))).meeting.path
+    async with replayed(read(path)) as (pilot, minutes):
+        await pilot.press("d")
+        await answer(pilot, "What do you decide", "2")
+        await answer(pilot, "Why", "enter")
+        await sees(pilot, minutes, "Decided by the user: Do not go ahead")
+
+
 async def test_a_replayed_meeting_is_opened_only_long_enough_to_decide():
     path = (await hung()).meeting.path
     async with replayed(read(path)) as (pilot, minutes):
