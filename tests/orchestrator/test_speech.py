@@ -22,6 +22,8 @@ def tidier(lang="en"):
         f"Your answer should be clear. Here is my response:\n\n{SPEECH}",
         f"Finance Lead\n\nYour first position was: {SPEECH}",
         f"With 70 words or less, and no introduction:\n\n{SPEECH}",
+        f"The question: safe to merge?\n\n{SPEECH}",
+        f"The question is asking about the safety of a change. {SPEECH}",
         f"You are the Finance Lead. {SPEECH}",
         f"I am the Finance Lead. {SPEECH}",
         f"Thank you, SRE. {SPEECH}",
