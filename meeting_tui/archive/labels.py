@@ -1,6 +1,8 @@
-"""Dates and costs in words, for listings and exports alike."""
+"""Dates, costs and marks, for listings and exports alike."""
 
 from datetime import datetime
+
+FORK_MARK = "↳ "
 
 
 def local_time(at: float, pattern: str = "%Y-%m-%d") -> str:

@@ -6,7 +6,7 @@ import sys
 import click
 from rich.cells import cell_len, set_cell_size
 
-from meeting_tui.archive.labels import local_time
+from meeting_tui.archive.labels import FORK_MARK, local_time
 from meeting_tui.archive.shelf import Summary, listing
 from meeting_tui.cli.terminal import print_json
 from meeting_tui.common.catalogue import label, locale_language, words
@@ -63,6 +63,8 @@ def _table(meetings: list[Summary], lang: str) -> list[str]:
     lines = []
     for meeting, (*fixed, topic) in zip([None, *meetings], rows, strict=True):
         cells = [set_cell_size(text, width) for text, width in zip(fixed, widths, strict=True)]
+        if clipped and meeting and meeting.parent:
+            topic = FORK_MARK + topic  # the parent's id is the first thing to be cut off
         if clipped and cell_len(topic) > room:
             topic = set_cell_size(topic, room - 1) + "…"
         if meeting:

@@ -13,6 +13,7 @@ from meeting_tui.ui.dialogs.choose import Item
 from meeting_tui.ui.dialogs.confirm import Confirm
 from meeting_tui.ui.lobby.asking import Asking
 from meeting_tui.ui.lobby.draft import Draft
+from meeting_tui.ui.lobby.telling import destination
 
 
 async def model(ask: Asking) -> Draft | None:
@@ -33,7 +34,7 @@ async def pick(ask: Asking, title: str, current: str | None, *more: Item) -> Sea
     settings = ask.draft.settings
     offers = await off_loop(lambda: available_models(settings))
     items = [
-        Item(o.endpoint.model, o.endpoint.model, ask.say("remote" if o.remote else "local")) for o in offers
+        Item(o.endpoint.model, o.endpoint.model, ask.say(destination(o.endpoint, o.remote))) for o in offers
     ]
     note = f"{ask.say('modest')}\n{words(ask.lang, 'room.model_examples')}"
     name = await ask.choose(

@@ -9,7 +9,7 @@ from textual.content import Content
 from textual.message import Message
 from textual.widgets import Input, OptionList, Static
 
-from meeting_tui.archive.labels import local_time
+from meeting_tui.archive.labels import FORK_MARK, local_time
 from meeting_tui.common.catalogue import label, words
 from meeting_tui.common.errors import MeetingError
 from meeting_tui.common.text import clean, one_line
@@ -93,6 +93,7 @@ class History(Vertical):
             (f"{local_time(meeting.started_at, '%m-%d'):5}  ", "$foreground 60%"),
             Content.styled(status, ink).truncate(11, ellipsis=True, pad=True),
             " ",
+            (FORK_MARK if meeting.parent else "", "$accent"),
             one_line(meeting.topic[:300]) or meeting.id,
         )
 

@@ -10,9 +10,14 @@ from meeting_tui.ui.lobby.draft import Preview
 from meeting_tui.ui.lobby.fields import Span
 
 if TYPE_CHECKING:
-    from meeting_tui.record.parts import Paper, Seat, Usage
+    from meeting_tui.record.parts import Endpoint, Paper, Seat, Usage
 
 _MOST_NAMED, _MOST_DESCRIBED = 12, 5
+
+
+def destination(endpoint: "Endpoint", remote: bool) -> str:
+    """The key for where prompts go. A server on this machine may be a proxy, so nothing is promised of it."""
+    return "remote" if remote else "local_server" if endpoint.api_base else "local"
 
 
 class Told(NamedTuple):
@@ -51,7 +56,7 @@ class Telling:
         if choice is None:
             return Told([(self._preview.draft.settings.model or self._say("none"), "error")])
         endpoint = choice.models.default
-        where = self._aside("remote", "warning") if choice.remote else self._aside("local", "good")
+        where = self._aside(destination(endpoint, choice.remote), "warning" if choice.remote else "good")
         # A reason may go on to name a flag, where the lobby has a key.
         reason = sentences(choice.reason)[0].strip()
         if endpoint.api_base and choice.configured:

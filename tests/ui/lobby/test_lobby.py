@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 from textual import events
 
+from meeting_tui.archive.fork import fork
+from meeting_tui.archive.journal import read
 from meeting_tui.archive.shelf import listing
 from meeting_tui.common.settings import SeatModel, load_settings
 from meeting_tui.orchestrator.meeting import Meeting
@@ -212,6 +214,12 @@ async def test_the_model_is_pointed_out_on_first_run_and_saved_only_if_asked(sav
     assert load_settings().model == ("openai/big" if save == "y" else None)
 
 
+async def test_nothing_is_promised_of_a_server_on_this_machine_since_it_may_be_a_proxy():
+    with Server() as server:
+        async with in_lobby(Request(TOPIC), model="scripted", api_base=server.url) as (pilot, lobby):
+            await sees(pilot, lobby, "prompts go to a server on this machine")
+
+
 async def test_an_address_and_key_do_not_follow_another_providers_model(convened):
     with Server() as server:
         how = {"model": "scripted", "api_base": server.url, "key_env": "MY_KEY"}
@@ -253,6 +261,13 @@ async def test_a_meeting_is_found_by_searching_and_replayed():
         await pilot.press("enter", "ctrl+u", *"杭州", "enter")
         await until(pilot, lambda: isinstance(pilot.app.room, ReplayRoom))
         assert pilot.app.room.record.id == wanted.state.id
+
+
+async def test_a_fork_is_told_from_its_parent_in_the_list():
+    fork(read((await harness.hold(topic=TOPIC)).meeting.path).entries, 2)
+    async with in_lobby() as (pilot, lobby):
+        await sees(pilot, lobby.history, f"↳ {TOPIC}")
+        assert (shown(lobby.history).count(TOPIC), shown(lobby.history).count("↳")) == (2, 1)
 
 
 @pytest.mark.parametrize(("held", "way"), [(False, "resume"), (True, "watch_meeting")])
