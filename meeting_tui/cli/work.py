@@ -2,7 +2,6 @@
 
 import asyncio
 import sys
-import textwrap
 from collections.abc import Coroutine
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,10 +10,10 @@ import click
 
 from meeting_tui.cli.options import model_options, models_of, settings_of
 from meeting_tui.cli.signals import cancelled_by_signals
-from meeting_tui.cli.terminal import print_json
+from meeting_tui.cli.work_output import follow, print_board, print_tasks, tell
 from meeting_tui.common.catalogue import words
 from meeting_tui.common.errors import BadInput, Exit, MeetingError
-from meeting_tui.common.text import clean, one_line
+from meeting_tui.common.text import clean
 
 if TYPE_CHECKING:
     from meeting_tui.orchestrator.meeting import Meeting
@@ -70,7 +69,7 @@ def command(ref: str, **flags: Any) -> int:
         try:
             return _see_through(runner, meeting, Work(meeting, settings), flags, asks)
         except (KeyboardInterrupt, asyncio.CancelledError):
-            _tell(meeting.state, "resume", id=meeting.state.id)
+            tell(meeting.state, "resume", id=meeting.state.id)
             return Exit.INTERRUPTED
         finally:
             runner.run(meeting.close())
@@ -93,13 +92,13 @@ def _see_through(
     state = work.state
     if asks or flags["single"] or flags["split"] or brief.lacks_plan(state):
         click.secho(report.models(state), err=True, dim=True)
-    _follow(meeting)
+    follow(meeting)
     runner.run(_until_ended(work.plan()))
     _change(work, flags)
     mode = _ask_mode(state) if asks else next((mode for mode in _MODES if flags[mode]), None)
     if mode is None:
         if not asks:
-            _print_tasks(state, flags["json"])
+            print_tasks(state, flags["json"])
         return Exit.ENDED
     try:
         runner.run(_until_ended(work.run(mode, Path(flags["out"]) if flags["out"] else None)))
@@ -107,15 +106,15 @@ def _see_through(
             runner.run(_until_ended(work.run_agent()))
     except MeetingError as error:
         if not isinstance(error, BadInput):
-            _print_board(work, flags["json"])
-            _tell(state, "resume", id=state.id)
+            print_board(work, flags["json"])
+            tell(state, "resume", id=state.id)
         raise
-    _print_board(work, flags["json"])
+    print_board(work, flags["json"])
     if work.failed:
-        _tell(state, "resume", id=state.id)
+        tell(state, "resume", id=state.id)
         return Exit.FAILED
     if blocked := [task.id for task in state.tasks.values() if task.status == "blocked"]:
-        _tell(state, "unblock", id=state.id, task=blocked[0], mode=mode)
+        tell(state, "unblock", id=state.id, task=blocked[0], mode=mode)
     return Exit.NEEDS_HUMAN if blocked else Exit.ENDED
 
 
@@ -141,7 +140,7 @@ def _change(work: "Work", flags: dict[str, Any]) -> None:
 
 def _ask_mode(state: "State") -> "Mode | None":
     lang = state.setup.lang
-    _print_tasks(state, err=True)
+    print_tasks(state, err=True)
     for number, mode in enumerate((*_MODES, "stop"), 1):
         label, detail = (words(lang, f"work.{key}_{mode}") for key in ("mode", "about"))
         click.echo(f"{number}  {label}: {detail}", err=True)
@@ -154,58 +153,6 @@ def _confirmed(work: "Work", yes: bool) -> bool:
         return False
     click.echo(clean(question), err=True)
     if not yes and not _on_terminal():
-        _tell(work.state, "agent_unconfirmed")
+        tell(work.state, "agent_unconfirmed")
         return False
     return yes or click.confirm(words(work.state.setup.lang, "work.agent_confirm"), err=True)
-
-
-def _tell(state: "State", key: str, **values: object) -> None:
-    click.echo(clean(words(state.setup.lang, f"work.{key}", **values)), err=True)
-
-
-def _follow(meeting: "Meeting") -> None:
-    from meeting_tui.cli.plain import PlainView
-    from meeting_tui.record import events as ev
-    from meeting_tui.work import report
-
-    view = PlainView(meeting.state, transcript=False)
-
-    def show(update: ev.Update) -> None:
-        event = update.event if isinstance(update, ev.Entry) else None
-        if isinstance(event, ev.Tasked) and event.task.status not in ("planned", "dropped"):
-            view.clear_status()
-            line = f"{report.MARKS[event.task.status]} {event.task.id} {report.standing(event.task)}"
-            click.secho(clean(line), err=True, dim=True)
-        view.show(update)
-
-    meeting.subscribe(show)
-
-
-def _print_tasks(state: "State", as_json: bool = False, *, terms: bool = True, err: bool = False) -> None:
-    from meeting_tui.work import report, tasks
-
-    if as_json:
-        print_json([task.model_dump(mode="json") for task in state.tasks.values()])
-        return
-    for task in state.tasks.values():
-        heading = f"{report.MARKS[task.status]} {task.id} {task.title}"
-        lines = [
-            f"{report.status_of(state, task)} · {tasks.name_of(state, task.owner)}",
-            report.standing(task),
-        ]
-        lines += [f"{label}: {text}" for label, text in report.terms(state, task) if terms]
-        lines += [f"| {line}" for line in task.output.splitlines()]
-        click.secho(one_line(clean(heading)), bold=True, err=err)
-        click.echo(textwrap.indent(clean("\n".join(filter(None, lines))), "    ") + "\n", err=err)
-
-
-def _print_board(work: "Work", as_json: bool) -> None:
-    from meeting_tui.archive.export import formats
-    from meeting_tui.work import report
-
-    if as_json:
-        click.echo(formats.render(work.state, "json").rstrip())
-    else:
-        _print_tasks(work.state, terms=False)
-    where = words(work.state.setup.lang, "work.files_in", folder=work.folder)
-    click.echo(clean(f"{report.tally(work.state)} · {where}"), err=as_json)
