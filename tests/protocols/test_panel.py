@@ -419,4 +419,5 @@ async def test_a_decision_record_says_what_the_panel_was_shown_and_what_was_left
     gaps = {"brief/": {"missing": [{"question": "What is the budget?", "likely_answer": "Unknown"}]}}
     held = await hold(scripted(gaps), protocol="panel", roles=ROLES, files=["design.md"])
     context = adr(held.state).partition("## Considered Options")[0]
+    assert context.count(held.state.setup.topic) == 1
     assert "There is one Redis node." in context and "What is the budget? Left open." in context

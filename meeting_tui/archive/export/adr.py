@@ -41,8 +41,10 @@ class _Adr:
         yield f"# {line(shape.title)}"
         yield from pen.warnings(shape)
         # A panel's question is often only "Is this safe?", and its context document says what "this" is.
-        context = (s.text for s in self.state.feed if isinstance(s, Section) and s.id == "context")
-        yield from self._under("## ", "adr_context", *map(prose, (self.state.setup.topic, *context)))
+        context = [s.text for s in self.state.feed if isinstance(s, Section) and s.id == "context"]
+        if not context or self.state.setup.topic != shape.title:
+            context.insert(0, self.state.setup.topic)
+        yield from self._under("## ", "adr_context", *map(prose, context))
         yield from self._under("### ", "assumptions", self._list(*minutes.assumptions))
         if self.follows_room:
             yield from self._under("## ", "adr_drivers", self._list(*minutes.consensus))
