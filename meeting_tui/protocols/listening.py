@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 
 from meeting_tui.common.catalogue import words
-from meeting_tui.common.text import overlap, sentences
+from meeting_tui.common.text import overlap, sentences, terms
 from meeting_tui.record.minutes import Point
 from meeting_tui.record.parts import HOST, YOU, Seat, Turn, TurnKind
 
@@ -66,6 +66,17 @@ def negated(text: str, lang: str) -> bool:
 def restates(text: str, other: str, lang: str) -> bool:
     """A denial uses the words of what it denies, and restates nothing."""
     return negated(text, lang) == negated(other, lang) and overlap(text, other) >= 0.85
+
+
+def proposes_otherwise(sentence: str, advice: str, lang: str) -> bool:
+    """Against "do not raise it", "I recommend raising it" is dissent with no word of objection in it."""
+
+    def holds_back(text: str) -> bool:
+        return negated(text, lang) != bool(signs(lang, "standing_pat").search(text))
+
+    proposed = signs(lang, "proposal").search(sentence)
+    same_matter = proposed and len(set(terms(proposed[0])) & set(terms(advice))) >= 2
+    return bool(proposed and same_matter and holds_back(proposed[0]) != holds_back(advice))
 
 
 def novelty(text: str, turns: Iterable[Turn]) -> float:

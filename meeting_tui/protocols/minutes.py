@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from meeting_tui.common.text import overlap
 from meeting_tui.protocols.floor import Floor
 from meeting_tui.protocols.forms import Line, Title, line_opening, list_of, narrowed, one_of
-from meeting_tui.protocols.listening import negated, restates, signs
+from meeting_tui.protocols.listening import negated, proposes_otherwise, restates, signs
 from meeting_tui.protocols.tracing import Sources
 from meeting_tui.protocols.voting import described, leaders
 from meeting_tui.record.minutes import Minutes, PlanItem, Point, Section, Worker
@@ -185,23 +185,26 @@ def _proposed(floor: Floor, text: str, sources: Sources, stated: Sequence[str]) 
 def _objections(
     floor: Floor, sources: Sources, opposed: list[str], recommendation: Point | None
 ) -> list[Point]:
-    """The latest objection of each seat that the host names. A seat that made none is no dissenter."""
+    """The latest objection, or else the rival proposal, of each seat that the host names, if it made one."""
     lang, advice = floor.state.setup.lang, recommendation.text if recommendation else ""
 
     def shares_its_denial(text: str) -> bool:
         """Against "do not raise it", "I would not raise it" sounds like an objection and is none."""
         return negated(advice, lang) and negated(text, lang) and overlap(advice, text) >= 0.5
 
-    latest = {
+    theirs = [quote for quote in sources.quotes if quote.seat in opposed]
+    objections = {
         quote.seat: quote
-        for quote in sources.quotes
-        if quote.seat in opposed
-        and signs(lang, "objection").search(quote.text)
+        for quote in theirs
+        if signs(lang, "objection").search(quote.text)
         and not restates(advice, quote.text, lang)
         and not shares_its_denial(quote.text)
         and not (recommendation and sources.only_backers(quote, recommendation))
     }
-    return list(latest.values())
+    # Only a seat's last proposal counts, since it may have come round.
+    proposals = {quote.seat: quote for quote in theirs if signs(lang, "proposal").search(quote.text)}
+    rivals = {seat: q for seat, q in proposals.items() if proposes_otherwise(q.text, advice, lang)}
+    return list((rivals | objections).values())
 
 
 def _assumptions(floor: Floor, sources: Sources, late: Collection[int | None]) -> tuple[Point, ...]:

@@ -30,26 +30,31 @@ class Sources:
             if sentence.strip()
         ]
         """Every sentence that was said, in its speaker's own words."""
-        self._terms = [set(terms(quote.text)) for quote in self.quotes]
+        given = ((quote, signs(setup.lang, "reason_given").search(quote.text)) for quote in self.quotes)
+        self._reasons = [
+            quote.model_copy(update={"text": found["reason"]}) for quote, found in given if found
+        ]
+        """In "do not raise it, as churn would grow", the reason is no denial."""
         self._topic = set(terms(setup.topic))
         self._lang = setup.lang
         self._figures = set(_FIGURE.findall(" ".join([setup.topic, *(quote.text for quote in self.quotes)])))
 
-    def trace(self, text: str) -> Point | None:
+    def trace(self, text: str, further: Sequence[Point] = ()) -> Point | None:
         """The text with the fewest turns that cover it, or None if the meeting does not bear it out."""
         wanted = set(terms(text))
         if not wanted or not self._figures.issuperset(_FIGURE.findall(text)):
             return None
         # "Raise the price" is no source for "do not raise the price", so a source must agree.
         denies = negated(text, self._lang)
-        among = [at for at, quote in enumerate(self.quotes) if negated(quote.text, self._lang) == denies]
+        among = [quote for quote in (*self.quotes, *further) if negated(quote.text, self._lang) == denies]
+        held = [set(terms(quote.text)) for quote in among]
         uncovered, cited = set(wanted), list[str]()
         for _ in range(MOST_CITED if among else 0):
-            gain, best = max((self._weight(self._terms[at] & uncovered), -at) for at in among)
+            gain, best = max((self._weight(own & uncovered), -at) for at, own in enumerate(held))
             if gain <= (1.5 if cited else 0):
                 break
-            cited += self.quotes[-best].turns
-            uncovered -= self._terms[-best]
+            cited += among[-best].turns
+            uncovered -= held[-best]
         if 1 - self._weight(uncovered) / self._weight(wanted) < SUPPORTED:
             return None
         return Point(text=text, turns=tuple(dict.fromkeys(cited)))
@@ -80,7 +85,8 @@ class Sources:
         before = [point.text for point in besides if point]
         kept: list[Point] = []
         for text in texts:
-            if (point := self.trace(text)) and not any(restates(text, other, self._lang) for other in before):
+            point = self.trace(text, self._reasons)
+            if point and not any(restates(text, other, self._lang) for other in before):
                 kept.append(point)
                 before.append(text)
         return tuple(kept)

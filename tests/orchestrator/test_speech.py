@@ -24,6 +24,7 @@ def tidier(lang="en"):
         f"With 70 words or less, and no introduction:\n\n{SPEECH}",
         f"The question: safe to merge?\n\n{SPEECH}",
         f"The question is asking about the safety of a change. {SPEECH}",
+        f"The answer:\n\n{SPEECH}",
         f"You are the Finance Lead. {SPEECH}",
         f"I am the Finance Lead. {SPEECH}",
         f"Thank you, SRE. {SPEECH}",

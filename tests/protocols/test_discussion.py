@@ -2,7 +2,7 @@ from itertools import count
 
 import pytest
 
-from meeting_tui.protocols.listening import speeches
+from meeting_tui.protocols.listening import proposes_otherwise, speeches
 from tests.support.harness import FAIL, ROLES, hold
 
 POINTS = dict(
@@ -244,6 +244,41 @@ async def test_a_flat_denial_of_the_recommendation_is_dissent():
         talk(said, points={"sre": "Pagers."}, findings={**FOUND, "still_opposed": ["SRE"]}), roles=ROLES
     )
     assert [point.text for point in held.outcome.minutes.dissent] == ["We should not extract billing first."]
+
+
+async def test_a_seat_that_urges_what_the_minutes_advise_against_is_quoted_and_the_reason_is_kept():
+    said = {
+        "0": "We should not raise the price to 79, as churn would eat the gain. Cash is short.",
+        "1": "Given our current brand, I recommend a price increase to 79. Rivals charge more.",
+    }
+    found = {
+        "recommendation": "Raising the price to 79 is not advisable.",
+        "reasons": ["Churn would eat the gain."],
+        "strongest_objection": "",
+        "still_opposed": ["Architect", "SRE"],
+    }
+    held = await hold(talk(said, points={"sre": "Pagers."}, findings=found), roles=ROLES)
+    minutes = held.outcome.minutes
+    assert [point.text for point in minutes.dissent] == [said["1"].removesuffix(" Rivals charge more.")]
+    assert minutes.strongest_objection == minutes.dissent[0]
+    assert [point.turns for point in minutes.consensus] == [(speeches(held.state.turns)[0].id,)]
+
+
+@pytest.mark.parametrize(
+    ("advice", "said", "lang", "dissents"),
+    [
+        ("Do not raise the price from 49.", "I would recommend raising the price.", "en", True),
+        ("Do not raise the price from 49.", "I recommend maintaining our pricing of 49.", "en", False),
+        ("Do not raise the price from 49.", "I recommend a survey of customers.", "en", False),
+        ("Raise the price from 49.", "We should keep the price at 49.", "en", True),
+        ("Raise the price from 49.", "We should raise the price, and not wait.", "en", False),
+        ("Raise the price from 49.", "We should not delay raising the price.", "en", False),
+        ("不建议提高价格。", "我建议提高价格。", "zh", True),
+        ("不建议提高价格。", "我建议维持价格。", "zh", False),
+    ],
+)
+def test_a_proposal_dissents_only_if_it_goes_the_other_way_on_the_same_matter(advice, said, lang, dissents):
+    assert proposes_otherwise(said, advice, lang) == dissents
 
 
 async def test_when_nobody_objects_the_case_against_is_quoted_and_no_note_is_passed_on():
