@@ -52,7 +52,7 @@ class _Reporter:
     def say(self, source: Source, step: str, done: int | None = None, total: int | None = None) -> None:
         size = total or 0
         shown = f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{max(1, round(size / 1e6))} MB"
-        text = words(self.lang, f"models.{step}", name=source.title, size=shown)
+        text = words(self.lang, f"models.{step}", name=source.title.rpartition("/")[2], size=shown)
         if self.notice and step == "downloading":
             # The long wait is for a model that nobody asked for, so the reason stays in view.
             text = f"{self.notice} {text}"
