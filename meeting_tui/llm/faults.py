@@ -14,6 +14,7 @@ from email.utils import parsedate_to_datetime
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
+from meeting_tui.common.catalogue import words
 from meeting_tui.common.text import clean, one_line
 from meeting_tui.llm.calls import ContextOverflow, ModelError
 from meeting_tui.llm.model import OLLAMA, Model
@@ -55,28 +56,6 @@ _LIMIT = re.compile(
 )
 _MESSAGE = re.compile(r"""["'](?:message|error)["']: ?(?:"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)')""")
 _RETRY_IN = re.compile(r"""(?:(?:retry|try again) in|retryDelay["']:) ["']?(\d+(?:\.\d+)?)(ms|s)""")
-
-_EXPLANATIONS: dict[Kind, str] = {
-    "key": "{model} refused the key{said}; check {variable} and its access to this model.",
-    "payment": "{model} wants payment{said}; add credit to the account, {or_another}.",
-    "quota": "The quota for {model} is spent{said}; wait for it to renew or raise it, {or_another}.",
-    "region": "{model} is not offered where you are{said}; choose another model with --model.",
-    "unknown_model": "{model} was not found at {place}{said}; the name may be mistyped or retired, "
-    "so {find}.",
-    "overflow": "The prompt is too long for {model}{said}; give its true size with "
-    "`meeting config set context N`, {or_another}.",
-    "filtered": "{model} declined under its provider's content rules{said}; reword the topic, {or_another}.",
-    "rejected": "{model} rejected the request{said}; check --api-base, {or_another}.",
-    "unreachable": "{model} could not be reached at {place}; {reach}.",
-    "rate_limit": "{model} kept limiting the rate of calls{said}; wait a little or lower `concurrency`.",
-    "server": "{model} failed{said}; try again later, {or_another}.",
-    "dropped": "{model} broke off its reply{said}; check the connection and try again, {or_another}.",
-    "silent": "{model} did not begin to answer{said}; raise `first_token_timeout`, {or_another}.",
-    "stalled": "{model} stalled in mid-reply{said}; raise `idle_timeout`, {or_another}.",
-    "empty": "{model} gave an empty reply; try again, {or_another}.",
-    "no_room": "{model} used up its tokens without answering, twice; choose a model that reasons less.",
-    "invalid": "{model} twice gave no valid answer{said}; try again, or choose a stronger --model.",
-}
 
 
 @dataclass
@@ -150,28 +129,30 @@ def _place(model: Model) -> str:
     return model.provider
 
 
-def explain(fault: Fault, model: Model, usage: Usage) -> ModelError:
+def explain(fault: Fault, model: Model, usage: Usage, lang: str) -> ModelError:
     """One sentence with the model, the cause and the remedy."""
+
+    def say(key: str, /, **values: object) -> str:
+        return words(lang, f"faults.{key}", **values)
+
     said = ": ".join(filter(None, (f"HTTP {fault.status}" if fault.status else "", _gist(fault.detail))))
-    find = "choose another with --model" + (f", such as {model.successor}" if model.successor else "")
-    reach = (
-        "check that the server is running and --api-base is right" if model.api_base else "check the network"
-    )
+    find, reach = say("find"), say("reach")
+    if model.successor:
+        find = say("find_successor", find=find, name=model.successor)
     if model.provider == OLLAMA:
-        find = f"run `ollama pull {model.route.partition('/')[2]}` or {find}"
-        reach = "start it with `ollama serve`, or check OLLAMA_HOST"
+        find, reach = say("find_ollama", name=model.route.partition("/")[2], find=find), say("reach_ollama")
     elif model.embedded:
-        reach = "its server has stopped, perhaps for lack of memory, and trying again restarts it"
+        reach = say("reach_embedded")
     elif model.api_base:
-        find = f"check that --api-base is whole (most end in /v1) or {find}"
-    message = _EXPLANATIONS[fault.kind].format(
+        find, reach = say("find_served", find=find), say("reach_served")
+    message = say(
+        fault.kind,
         model=model.name,
-        said=f" ({said})" if said else "",
-        variable=model.key_variable or "the key",
+        said=said and say("said", said=said),
+        variable=model.key_variable or say("the_key"),
         place=_place(model),
         find=find,
         reach=reach,
-        or_another="or choose another model with --model",
     )
     if fault.kind == "overflow":
         return ContextOverflow(message, usage=usage, limit=fault.limit)

@@ -96,4 +96,4 @@ class Gateway:
                     model.context = min(model.context, fault.limit)
                 elif fault.kind == "unreachable":
                     await self._roster.lost(model)
-                raise explain(fault, model, exchange.usage) from None
+                raise explain(fault, model, exchange.usage, lang) from None

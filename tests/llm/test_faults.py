@@ -6,7 +6,7 @@ import traceback
 import pytest
 
 from meeting_tui.common.folders import data_dir
-from meeting_tui.llm.calls import ContextOverflow, ModelError, Prompt
+from meeting_tui.llm.calls import Call, ContextOverflow, ModelError, Prompt
 from meeting_tui.record.parts import Endpoint
 from tests.support.calling import SPEECH, Ears, Vote, call, gateway
 from tests.support.server import SPOILERS, Answer, Gate, Server, until
@@ -105,6 +105,12 @@ async def test_a_filtered_reply_is_no_speech_and_is_not_asked_again(wire):
     error, requests = await failure([Answer("Half a", finish="content_filter")], wire)
     assert (error.fatal, len(requests)) == (False, 1)
     assert "content rules" in str(error)
+
+
+async def test_a_chinese_meeting_hears_of_a_failure_in_chinese_with_the_providers_own_words():
+    with Server([Answer(status=401, error="Bad key")]) as server, pytest.raises(ModelError) as raised:
+        await gateway().write(Call(server.endpoint(), Prompt("请用中文。", (), "涨价吗？"), 100, 0.3), Ears())
+    assert str(raised.value).startswith("openai/scripted 拒绝了密钥（HTTP 401: Bad key）；请检查")
 
 
 @pytest.mark.parametrize(("after", "limit"), [(0, "first_token_timeout"), (1, "idle_timeout")])
