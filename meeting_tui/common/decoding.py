@@ -45,7 +45,7 @@ def is_binary(data: bytes) -> bool:
     head = data[:_SAMPLE]
     encoding = _declared(head) or _unmarked_utf16(head) or "latin-1"
     text = head.decode(encoding, "ignore")
-    return "\0" in text or len(_NOT_TEXT.findall(text)) > 1 + len(text) / 50
+    return len(_NOT_TEXT.findall(text)) > 1 + len(text) / 50
 
 
 def _encoding(data: bytes) -> str:
@@ -64,8 +64,10 @@ def _declared(data: bytes) -> str | None:
 
 
 def _unmarked_utf16(head: bytes) -> str | None:
-    """Text has no zero bytes unless it is UTF-16, and its spaces and line ends show the byte order."""
-    if b"\0" not in head:
+    """Zero bytes in text are a sign of UTF-16, and its spaces and line ends show the byte order."""
+    # Pairs of ASCII letters spell Chinese in UTF-16, so a stray zero in otherwise sound text is no sign.
+    flaws = len(_NOT_TEXT.findall(head.decode("utf-8", "replace")))
+    if b"\0" not in head or flaws < len(head) / 20:
         return None
     readings = {
         name: head.decode(name, "replace").removesuffix("\ufffd") for name in ("utf-16-le", "utf-16-be")

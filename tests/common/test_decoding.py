@@ -42,6 +42,14 @@ def test_utf16_is_known_without_a_mark(text, encoding):
     assert not is_binary(text.encode(encoding))
 
 
+@pytest.mark.parametrize("padding", ["", " "], ids=["even", "odd"])
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_a_stray_zero_byte_does_not_turn_text_into_chinese(padding, encoding):
+    text = f"The café pays 49 a month, and would leave at 79.{padding}\0\nAsk the owner first.\n"
+    assert decode(text.encode(encoding)) == text
+    assert not is_binary(text.encode(encoding))
+
+
 @pytest.mark.parametrize(
     ("text", "encoding"), [(t, "gbk") for t in CHINESE] + [(t, "cp1252") for t in WESTERN]
 )
