@@ -92,6 +92,11 @@ class State:
     def has_private_papers(self) -> bool:
         return any(paper.owner for paper in self.convened.papers)
 
+    def is_stuck(self, step: str) -> bool:
+        """The step's retries have run out, and nothing is tried until the user says what to do."""
+        retry = self.retrying.get(step)
+        return bool(retry and not retry.wait and self.hold and self.hold.kind == "trouble")
+
     def papers_for(self, seat: str | None) -> list[Paper]:
         """The papers that this seat alone may read; for None, those that all may."""
         return [paper for paper in self.convened.papers if paper.owner == seat]

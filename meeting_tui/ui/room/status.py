@@ -36,7 +36,9 @@ def waits(scene: Scene, retry_at: dict[str, float]) -> Iterator[Line]:
     if waiting := scene.waiting:
         yield Line(waiting.text + _progress(waiting))
     retries = [
-        retry for step, retry in state.retrying.items() if step in state.busy and step not in scene.drafts
+        retry
+        for step, retry in state.retrying.items()
+        if step in state.busy and step not in scene.drafts and not state.is_stuck(step)
     ]
     if retries:
         seats = words(lang, "room.comma").join(name_of(state, state.busy[r.step].seat) for r in retries)

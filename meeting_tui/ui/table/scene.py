@@ -110,7 +110,7 @@ def _doing(state: State, streaming: Collection[str]) -> dict[str, Doing]:
         elif doing.get(started.seat) == "speaking":
             continue
         elif step in state.retrying and step not in streaming:
-            doing[started.seat] = "retrying"
+            doing[started.seat] = "failed" if state.is_stuck(step) else "retrying"
         else:
             doing[started.seat] = "voting" if started.activity == "vote" else "thinking"
     return doing

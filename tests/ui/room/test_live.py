@@ -215,6 +215,8 @@ async def test_trouble_names_its_cause_and_offers_retry_skip_and_another_model(k
         assert "SRE: The key [/INST] was refused." in shown(pilot.app.screen)
         await pilot.press("escape")
         await sees(pilot, room.status, "to choose what to do")
+        await sees(pilot, room, "Waiting for you")
+        assert "no answer" in shown(room) and "Trying again" not in shown(room)
         await pilot.press("enter", *keys)
         await count_held(pilot, held, 1)
     assert (held.state.models.default.model, bool(held.state.failures)) == (model, failed)
