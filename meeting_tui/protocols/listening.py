@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import cache
+from typing import Literal
 
 from meeting_tui.common.catalogue import words
 from meeting_tui.common.text import overlap, sentences, terms
@@ -68,15 +69,19 @@ def restates(text: str, other: str, lang: str) -> bool:
     return negated(text, lang) == negated(other, lang) and overlap(text, other) >= 0.85
 
 
-def proposes_otherwise(sentence: str, advice: str, lang: str) -> bool:
-    """Against "do not raise it", "I recommend raising it" is dissent with no word of objection in it."""
+def side_taken(sentence: str, advice: str, lang: str) -> Literal["for", "against"] | None:
+    """Against "do not raise it", "I would raise it" is dissent with no word of objection in it.
+
+    A proposal on another matter, or to look into this one, takes no side.
+    """
 
     def holds_back(text: str) -> bool:
         return negated(text, lang) != bool(signs(lang, "standing_pat").search(text))
 
-    proposed = signs(lang, "proposal").search(sentence)
-    same_matter = proposed and len(set(terms(proposed[0])) & set(terms(advice))) >= 2
-    return bool(proposed and same_matter and holds_back(proposed[0]) != holds_back(advice))
+    found = signs(lang, "proposal").search(sentence)
+    if not found or signs(lang, "inquiry").search(found[0]) or len({*terms(found[0])} & {*terms(advice)}) < 2:
+        return None
+    return "for" if holds_back(found[0]) == holds_back(advice) else "against"
 
 
 def novelty(text: str, turns: Iterable[Turn]) -> float:

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from meeting_tui.common.text import overlap
 from meeting_tui.protocols.floor import Floor
 from meeting_tui.protocols.forms import Line, Title, line_opening, list_of, narrowed, one_of
-from meeting_tui.protocols.listening import negated, proposes_otherwise, restates, signs
+from meeting_tui.protocols.listening import negated, restates, side_taken, signs
 from meeting_tui.protocols.tracing import Sources
 from meeting_tui.protocols.voting import described, leaders
 from meeting_tui.record.minutes import Minutes, PlanItem, Point, Section, Worker
@@ -201,9 +201,9 @@ def _objections(
         and not shares_its_denial(quote.text)
         and not (recommendation and sources.only_backers(quote, recommendation))
     }
-    # Only a seat's last proposal counts, since it may have come round.
-    proposals = {quote.seat: quote for quote in theirs if signs(lang, "proposal").search(quote.text)}
-    rivals = {seat: q for seat, q in proposals.items() if proposes_otherwise(q.text, advice, lang)}
+    # Only the last side that a seat took counts, since it may have come round.
+    sides = {quote.seat: (side, quote) for quote in theirs if (side := side_taken(quote.text, advice, lang))}
+    rivals = {seat: quote for seat, (side, quote) in sides.items() if side == "against"}
     return list((rivals | objections).values())
 
 

@@ -2,7 +2,7 @@ from itertools import count
 
 import pytest
 
-from meeting_tui.protocols.listening import proposes_otherwise, speeches
+from meeting_tui.protocols.listening import side_taken, speeches
 from tests.support.harness import FAIL, ROLES, hold
 
 POINTS = dict(
@@ -265,20 +265,39 @@ async def test_a_seat_that_urges_what_the_minutes_advise_against_is_quoted_and_t
 
 
 @pytest.mark.parametrize(
-    ("advice", "said", "lang", "dissents"),
+    ("later", "quoted"),
+    [("We should also watch the pagers.", True), ("On reflection, I would keep the price at 49.", False)],
+)
+async def test_a_dissenter_stays_one_until_it_comes_round_on_the_same_matter(later, quoted):
+    urged = "I would choose to increase the price to 79."
+    said = {"0": f"{urged} {later}", "1": "We should not raise the price from 49 to 79. Cash is short."}
+    found = {"recommendation": "Do not raise the price from 49 to 79.", "still_opposed": ["Architect"]}
+    held = await hold(talk(said, points={"sre": "Pagers."}, findings=found), roles=ROLES)
+    assert [point.text for point in held.outcome.minutes.dissent] == ([urged] if quoted else [])
+
+
+@pytest.mark.parametrize(
+    ("advice", "said", "lang", "side"),
     [
-        ("Do not raise the price from 49.", "I would recommend raising the price.", "en", True),
-        ("Do not raise the price from 49.", "I recommend maintaining our pricing of 49.", "en", False),
-        ("Do not raise the price from 49.", "I recommend a survey of customers.", "en", False),
-        ("Raise the price from 49.", "We should keep the price at 49.", "en", True),
-        ("Raise the price from 49.", "We should raise the price, and not wait.", "en", False),
-        ("Raise the price from 49.", "We should not delay raising the price.", "en", False),
-        ("不建议提高价格。", "我建议提高价格。", "zh", True),
-        ("不建议提高价格。", "我建议维持价格。", "zh", False),
+        ("Do not raise the price from 49.", "I would recommend raising the price.", "en", "against"),
+        ("Do not raise the price from 49.", "I'd raise the price now.", "en", "against"),
+        ("Do not raise the price from 49.", "My advice is to raise the price.", "en", "against"),
+        ("Do not raise the price from 49.", "I recommend maintaining our pricing of 49.", "en", "for"),
+        ("Do not raise the price from 49.", "I recommend a survey of customers.", "en", None),
+        ("Do not raise the price from 49.", "We should assess what raising the price costs.", "en", None),
+        ("Do not raise the price from 49.", "I would expect churn if we raise the price.", "en", None),
+        ("Raise the price from 49.", "We should keep the price at 49.", "en", "against"),
+        ("Raise the price from 49.", "It is better not to raise the price.", "en", "against"),
+        ("Raise the price from 49.", "We should raise the price, and not wait.", "en", "for"),
+        ("Raise the price from 49.", "We should not delay raising the price.", "en", "for"),
+        ("不建议提高价格。", "我建议提高价格。", "zh", "against"),
+        ("不建议提高价格。", "我倾向于提高价格。", "zh", "against"),
+        ("不建议提高价格。", "我建议评估是否提高价格。", "zh", None),
+        ("不建议提高价格。", "我建议不要提高价格。", "zh", "for"),
     ],
 )
-def test_a_proposal_dissents_only_if_it_goes_the_other_way_on_the_same_matter(advice, said, lang, dissents):
-    assert proposes_otherwise(said, advice, lang) == dissents
+def test_a_proposal_dissents_only_if_it_goes_the_other_way_on_the_same_matter(advice, said, lang, side):
+    assert side_taken(said, advice, lang) == side
 
 
 async def test_when_nobody_objects_the_case_against_is_quoted_and_no_note_is_passed_on():
