@@ -69,6 +69,12 @@ def restates(text: str, other: str, lang: str) -> bool:
     return negated(text, lang) == negated(other, lang) and overlap(text, other) >= 0.85
 
 
+def denies(text: str, claim: str, lang: str) -> bool:
+    return any(
+        negated(s, lang) != negated(claim, lang) and overlap(claim, s) >= 0.85 for s in sentences(text)
+    )
+
+
 def side_taken(sentence: str, advice: str, lang: str) -> Literal["for", "against"] | None:
     """Against "do not raise it", "I would raise it" is dissent with no word of objection in it.
 

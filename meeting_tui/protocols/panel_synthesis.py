@@ -11,7 +11,7 @@ from meeting_tui.common.text import overlap
 from meeting_tui.protocols import minutes
 from meeting_tui.protocols.floor import Floor
 from meeting_tui.protocols.forms import Line, Paragraph, Title
-from meeting_tui.protocols.listening import is_question, speeches, verbatim
+from meeting_tui.protocols.listening import denies, is_question, speeches, verbatim
 from meeting_tui.protocols.panel_check import lost
 from meeting_tui.protocols.panel_record import (
     AGREE,
@@ -147,6 +147,7 @@ class Proceedings:
         voted = [self._point(Quote(seat=seat, text=self._own_words(seat))) for seat in self.count.votes]
         sources = Sources([*map(verbatim, speeches(self.view.turns)), *voted], floor.state.setup)
         trades = (TradeOff(gained=t.gained, lost=t.lost) for t in summed.trade_offs if t.gained != t.lost)
+        disputed = any(denies(point.text, summed.convergence, floor.state.setup.lang) for point in voted)
         record = PanelRecord(
             status="concluded" if decision else "needs_human",
             context_document=self.view.papers or "",
@@ -159,7 +160,7 @@ class Proceedings:
             open_objections=tuple(Quote(seat=turn.seat, text=turn.text) for turn in objections),
             pivots=sources.trace_all(summed.pivots),
             trade_offs=tuple(dict.fromkeys(t for t in trades if sources.trace(f"{t.gained} {t.lost}"))),
-            convergence=summed.convergence if sources.trace(summed.convergence) else "",
+            convergence=summed.convergence if sources.trace(summed.convergence) and not disputed else "",
             residual_risks=(*map(verbatim, objections), *taken.risks),
             question=self._question(summed.question, decision, blocks),
         )

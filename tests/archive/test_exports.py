@@ -204,6 +204,11 @@ def test_an_adr_follows_the_room():
     assert 'Chosen option: "Move to Postgres", because: Migrate this quarter' in decision
 
 
+def test_an_adr_of_a_proposal_turned_down_does_not_say_accepted():
+    front, _ = adr_after(*jury(), ev.Decided(decision=UserDecision(choice="Do not go ahead")))
+    assert front["status"] == "rejected"
+
+
 def test_an_adr_follows_the_user_and_does_not_borrow_the_rooms_reasons():
     front, decision = adr_after(
         *jury(), ev.Decided(decision=UserDecision(choice="B", note="No night cover."))

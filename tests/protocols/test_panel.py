@@ -349,6 +349,21 @@ async def test_the_synthesis_keeps_only_what_the_panel_said():
     assert held.outcome.question == "Can you staff the pager?"
 
 
+@pytest.mark.parametrize(
+    ("objection", "kept"), [("The retry is not safe to merge.", False), ("We have no pager cover.", True)]
+)
+async def test_what_a_final_position_denies_is_no_convergence(objection, kept):
+    claim = "The retry is safe to merge."
+    held = await panel(
+        {
+            "r3/draft/architect": f"{claim} SRE showed me the pager load.",
+            "r5/ballot/sre": {"choice": "Block", "reason": objection},
+            "minutes/synthesis": {"convergence": claim},
+        }
+    )
+    assert record(held).convergence == (claim if kept else "")
+
+
 async def test_the_answer_is_appended_after_the_seal():
     held = convene(scripted({"r5/ballot/sre": BLOCK}), protocol="panel", roles=ROLES)
     digest = (await held.meeting.run()).digest

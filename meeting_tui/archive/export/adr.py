@@ -9,6 +9,7 @@ from meeting_tui.archive.export.markdown import Pen, bullets, document
 from meeting_tui.archive.export.outline import Outline, outline
 from meeting_tui.archive.export.wording import Wording
 from meeting_tui.archive.labels import local_time
+from meeting_tui.common.catalogue import words
 from meeting_tui.record.decision import public_minutes
 from meeting_tui.record.minutes import Point, Section
 from meeting_tui.record.parts import Option
@@ -67,15 +68,19 @@ class _Adr:
 
     def _front_matter(self) -> str:
         state = self.state
-        settled = state.user_decision or state.status == "concluded"
         consulted = [seat.name for seat in state.formal]
         fields = {
-            "status": "accepted" if settled else "proposed",
+            "status": self._status(),
             "date": local_time(state.updated_at if state.user_decision else state.convened.at),
             "decision-makers": self.say("you") if state.user_decision else _yaml(self.say, consulted),
             "consulted": _yaml(self.say, consulted) if state.user_decision else "",
         }
         return "\n".join(["---", *(f"{key}: {value}" for key, value in fields.items() if value), "---"])
+
+    def _status(self) -> str:
+        if self.chosen == words(self.say.lang, "closing.decline"):
+            return "rejected"
+        return "accepted" if self.state.user_decision or self.state.status == "concluded" else "proposed"
 
     def _outcome(self) -> Iterator[str]:
         say, shape, decided = self.say, self.shape, self.state.user_decision
