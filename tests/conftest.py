@@ -1,13 +1,21 @@
+import gc
 import os
+import shutil
 import signal
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from meeting_tui.common.folders import cache_dir
+from meeting_tui.roles.library import load_council, load_library
+
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+# At its usual pace the collector walks every imported module over and over.
+gc.set_threshold(20_000)
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -26,7 +34,7 @@ def home(tmp_path, monkeypatch):
             monkeypatch.delenv(name)
     home = tmp_path / "home"
     monkeypatch.setenv("MEETING_HOME", str(home))
-    monkeypatch.setenv("MEETING_CACHE", str(home / "cache"))
+    monkeypatch.setenv("MEETING_CACHE", f"{tmp_path}-cache")
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "xdg"))
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "gitconfig"))
     # Discovery is tested against servers that the test starts; no other test may look for one.
@@ -35,3 +43,25 @@ def home(tmp_path, monkeypatch):
     monkeypatch.delenv("NO_COLOR", raising=False)
     monkeypatch.chdir(tmp_path)
     return home
+
+
+@pytest.fixture(scope="session")
+def role_index(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("index")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("MEETING_HOME", str(folder))
+        patch.setenv("MEETING_CACHE", str(folder))
+        load_library()
+        load_council()
+    return folder / "roles"
+
+
+@pytest.fixture(autouse=True)
+def warm_cache(home, role_index):
+    """Parsing the shipped cards takes longer than most meetings. Tests of the cache override this."""
+    shutil.copytree(role_index, cache_dir() / "roles")
+
+
+@pytest.fixture(autouse=True)
+def no_waiting_for_the_disk(monkeypatch):
+    monkeypatch.setattr(os, "fsync", lambda descriptor: None)

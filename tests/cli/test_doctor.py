@@ -3,6 +3,7 @@ import json
 from click.testing import CliRunner
 
 from meeting_tui.cli.doctor import command
+from meeting_tui.common.folders import cache_dir
 from meeting_tui.common.settings import save_setting
 from tests.support.server import Answer, Server
 from tests.support.tiny_model import tiny_model  # noqa: F401
@@ -35,11 +36,11 @@ def test_a_refused_key_fails_without_being_shown(monkeypatch):
     assert key not in str(found)
 
 
-def test_a_check_up_starts_no_download_that_was_not_asked_for(home, monkeypatch):
+def test_a_check_up_starts_no_download_that_was_not_asked_for(monkeypatch):
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     code, found = doctor()
     assert (code, found["model"][0], found["terminal"][0], found["data"][0]) == (0, "note", "note", "ok")
-    assert not (home / "cache/models").exists()
+    assert not (cache_dir() / "models").exists()
 
 
 def test_a_blocked_folder_and_a_broken_config_are_both_reported(home):

@@ -35,11 +35,6 @@ def finished(entries):
     return {entry.event.key for entry in entries}
 
 
-@pytest.fixture(autouse=True)
-def no_waiting_for_the_disk(monkeypatch):
-    monkeypatch.setattr("os.fsync", lambda descriptor: None)
-
-
 @pytest.mark.parametrize("protocol", PROTOCOLS)
 async def test_a_meeting_stopped_after_any_line_resumes_to_the_same_record(protocol):
     held = convene(on_topic, protocol=protocol, **SMALL[protocol])

@@ -8,6 +8,11 @@ from meeting_tui.roles.presets import find_preset, read_presets
 from tests.support.cards import own_card, write
 
 
+@pytest.fixture
+def warm_cache():
+    """These tests start with no cache."""
+
+
 def test_the_users_card_wins_over_a_shipped_one():
     own_card("sre", "Night Watch", "You guard the night.")
     assert load_library()["sre"].seat("en", tokens=500).card == "You guard the night."
