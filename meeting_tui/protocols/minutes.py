@@ -4,10 +4,10 @@ from collections.abc import Collection, Sequence
 
 from pydantic import BaseModel, Field
 
-from meeting_tui.common.text import overlap
+from meeting_tui.protocols.dissent import rival_proposals, stated_objections
 from meeting_tui.protocols.floor import Floor
 from meeting_tui.protocols.forms import Line, Title, line_opening, list_of, narrowed, one_of
-from meeting_tui.protocols.listening import negated, restates, side_taken, signs
+from meeting_tui.protocols.listening import restates, signs
 from meeting_tui.protocols.tracing import Sources
 from meeting_tui.protocols.voting import described, leaders
 from meeting_tui.record.minutes import Minutes, PlanItem, Point, Section, Worker
@@ -61,7 +61,7 @@ async def write_minutes(
 
     ``result`` is the count's outcome, which the host may not overturn: the option that won the poll, or else
     ``chosen``, is the recommendation. An undecided meeting gets neither a recommendation nor a plan. Without
-    ``dissent``, the host names who is opposed and code quotes them.
+    ``dissent``, code finds it in what the seats said.
     """
     await floor.phase(key, floor.words("meeting.minutes"))
     # Interim minutes are not on the path of a resumed meeting, so they must take no order.
@@ -87,9 +87,12 @@ async def write_minutes(
     if case_against and not (objection and case_against.id in objection.turns):
         objection = Point(text=case_against.text, turns=(case_against.id,), seat=case_against.seat)
     if dissent is None:
-        dissent = _objections(
-            floor, sources, [plates[plate] for plate in found.still_opposed], recommendation
-        )
+        named = [plates[plate] for plate in found.still_opposed]
+        rivals = rival_proposals(floor, sources, recommendation, case_against)
+        dissent = list((rivals | stated_objections(floor, sources, named, recommendation)).values())
+        # What was said only in urging the opposite is no reason for the recommendation.
+        urged = {turn for rival in rivals.values() for turn in rival.turns}
+        reasons = tuple(reason for reason in reasons if not urged.issuperset(reason.turns))
 
     plan: list[PlanItem] = []
     if decided and not recommendation:
@@ -180,31 +183,6 @@ def _proposed(floor: Floor, text: str, sources: Sources, stated: Sequence[str]) 
     if not text or any(restates(text, other, floor.state.setup.lang) for other in stated):
         return None
     return sources.trace(text) or Point(text=text)
-
-
-def _objections(
-    floor: Floor, sources: Sources, opposed: list[str], recommendation: Point | None
-) -> list[Point]:
-    """The latest objection, or else the rival proposal, of each seat that the host names, if it made one."""
-    lang, advice = floor.state.setup.lang, recommendation.text if recommendation else ""
-
-    def shares_its_denial(text: str) -> bool:
-        """Against "do not raise it", "I would not raise it" sounds like an objection and is none."""
-        return negated(advice, lang) and negated(text, lang) and overlap(advice, text) >= 0.5
-
-    theirs = [quote for quote in sources.quotes if quote.seat in opposed]
-    objections = {
-        quote.seat: quote
-        for quote in theirs
-        if signs(lang, "objection").search(quote.text)
-        and not restates(advice, quote.text, lang)
-        and not shares_its_denial(quote.text)
-        and not (recommendation and sources.only_backers(quote, recommendation))
-    }
-    # Only the last side that a seat took counts, since it may have come round.
-    sides = {quote.seat: (side, quote) for quote in theirs if (side := side_taken(quote.text, advice, lang))}
-    rivals = {seat: quote for seat, (side, quote) in sides.items() if side == "against"}
-    return list((rivals | objections).values())
 
 
 def _assumptions(floor: Floor, sources: Sources, late: Collection[int | None]) -> tuple[Point, ...]:

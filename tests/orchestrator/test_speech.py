@@ -27,6 +27,8 @@ def tidier(lang="en"):
         f"The answer:\n\n{SPEECH}",
         f"You are the Finance Lead. {SPEECH}",
         f"I am the Finance Lead. {SPEECH}",
+        f"The Finance Lead's task:\n\n{SPEECH}",
+        f"You speak first.\n\n{SPEECH}",
         f"Thank you, SRE. {SPEECH}",
         "As the Finance Lead, runway is nine months. A split costs two of them.",
         '"As the Finance Lead, runway is nine months. A split costs two of them."',

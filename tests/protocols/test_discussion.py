@@ -215,7 +215,7 @@ async def test_a_line_does_not_cite_the_seat_that_said_its_opposite():
     }
     held = await hold(talk(said, findings=found), roles=ROLES)
     assert held.outcome.minutes.recommendation.turns[0] == speeches(held.state.turns)[1].id
-    assert held.outcome.minutes.strongest_objection is None
+    assert held.outcome.minutes.strongest_objection.text == "We should split the monolith this quarter."
 
 
 @pytest.mark.parametrize(
@@ -262,6 +262,28 @@ async def test_a_seat_that_urges_what_the_minutes_advise_against_is_quoted_and_t
     assert [point.text for point in minutes.dissent] == [said["1"].removesuffix(" Rivals charge more.")]
     assert minutes.strongest_objection == minutes.dissent[0]
     assert [point.turns for point in minutes.consensus] == [(speeches(held.state.turns)[0].id,)]
+
+
+async def test_dissent_that_the_host_overlooks_is_quoted_and_its_grounds_are_no_conclusion():
+    said = {
+        "0": "I would increase the price to 79. Demand is strong.",
+        "1": "We should not raise the price to 79. Churn would eat the gain.",
+    }
+    found = {
+        "recommendation": "Do not raise the price to 79.",
+        "reasons": ["Demand is strong.", "Churn would eat the gain."],
+        "still_opposed": [],
+    }
+    minutes = (await hold(talk(said, points={"sre": "Pagers."}, findings=found), roles=ROLES)).outcome.minutes
+    assert [point.text for point in minutes.dissent] == ["I would increase the price to 79."]
+    assert [point.text for point in minutes.consensus] == ["Churn would eat the gain."]
+
+
+async def test_a_seat_does_not_dissent_from_its_own_advice():
+    said = {"0": "I would raise the price to 79, but not for old customers. They came early."}
+    found = {"recommendation": "Raise the price to 79, but not for old customers.", "still_opposed": []}
+    minutes = (await hold(talk(said, findings=found), roles=ROLES)).outcome.minutes
+    assert minutes.recommendation and not minutes.dissent
 
 
 @pytest.mark.parametrize(
