@@ -1,6 +1,5 @@
 """The council's brief: the user's question without the user's leaning, shown before the debate."""
 
-import re
 from collections.abc import Collection
 from typing import Literal
 
@@ -16,6 +15,7 @@ from meeting_tui.common.text import (
     sentences,
 )
 from meeting_tui.protocols.council_wording import neutral, shows, without
+from meeting_tui.protocols.figures import figures
 from meeting_tui.protocols.floor import Floor
 from meeting_tui.protocols.forms import Line
 from meeting_tui.protocols.listening import is_question
@@ -27,7 +27,6 @@ from meeting_tui.record.parts import HOST, Notice, Question
 from meeting_tui.record.setup import Setup
 
 BRIEF_WORDS = 400
-_FIGURE = re.compile(r"\d+")
 
 
 class Kind(BaseModel):
@@ -47,8 +46,8 @@ def may_be_a_fact(setup: Setup) -> bool:
 
 def _borne_out(fact: str, known: str) -> bool:
     """Its figures were given, and so were enough of its terms, unless it is a translation."""
-    stated, given = (set(_FIGURE.findall(text.replace(",", ""))) for text in (fact, known))
-    return stated <= given and (overlap(fact, known) >= SUPPORTED or language_of(fact) != language_of(known))
+    worded = overlap(fact, known) >= SUPPORTED or language_of(fact) != language_of(known)
+    return worded and figures(fact) <= figures(known)
 
 
 async def warn_of_a_look_up(floor: Floor, only: Collection[Order]) -> list[Command]:

@@ -3,12 +3,12 @@
 A group that holds different facts decides well only if they are said aloud, and still in view when it votes.
 """
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, zip_longest
 
 from meeting_tui.common.text import count_words, one_line, sentences, terms
+from meeting_tui.protocols.figures import figures
 from meeting_tui.protocols.floor import Floor
 from meeting_tui.protocols.listening import negated, speeches
 from meeting_tui.protocols.paper_kinds import is_prose
@@ -20,7 +20,6 @@ TOLD = 0.6
 NOTE_FACTS, NOTE_WORDS = 6, 150
 """Prose of up to this length is notes, all of which matter. From any other paper the seat must choose."""
 MOST_RECALLED = 12
-_FIGURE = re.compile(r"\d+")
 
 
 @dataclass(frozen=True)
@@ -41,10 +40,6 @@ def _facts(state: State, seat: str) -> Iterator[_Fact]:
                 yield _Fact(one_line(sentence), own - known or own)
 
 
-def _figures(*texts: str) -> set[str]:
-    return set(_FIGURE.findall(" ".join(texts).replace(",", "")))
-
-
 def _spoken(state: State, seat: str) -> str:
     return "\n".join(turn.text for turn in speeches(state.turns) if turn.seat == seat)
 
@@ -60,18 +55,18 @@ def _notes(state: State, seat: str) -> list[_Fact]:
 def untold(state: State, seat: str) -> list[str]:
     """What the seat has still to tell from its notes, or told without its figures."""
     said = _spoken(state, seat)
-    heard, figures = set(terms(said)), _figures(said, state.setup.topic)
-    return [f.text for f in _notes(state, seat) if f.share_in(heard) < TOLD or _figures(f.text) - figures]
+    heard, given = set(terms(said)), figures(said, state.setup.topic)
+    return [f.text for f in _notes(state, seat) if f.share_in(heard) < TOLD or figures(f.text) - given]
 
 
 def _told(state: State, seat: str) -> list[str]:
     """The seat's own sentences that give a fact of its papers, neither denied nor with another figure."""
     lang, found = state.setup.lang, dict[str, None]()
     said = {one_line(line): set(terms(line)) for line in sentences(_spoken(state, seat))}
-    known = _figures(state.setup.topic, *(paper.text for paper in state.papers_for(seat)))
+    known = figures(state.setup.topic, *(paper.text for paper in state.papers_for(seat)))
     for fact in _facts(state, seat) if said else ():
         near = [line for line, used in said.items() if fact.share_in(used) >= 0.5]
-        true = [s for s in near if negated(s, lang) == negated(fact.text, lang) and _figures(s) <= known]
+        true = [s for s in near if negated(s, lang) == negated(fact.text, lang) and figures(s) <= known]
         if true:
             # Of two that hold as much of the fact, the shorter has less of the seat's own in it.
             found[max(true, key=lambda line: (fact.share_in(said[line]), -len(line)))] = None

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from pydantic import BaseModel, Field
 
 from meeting_tui.protocols.dissent import rival_proposals, stated_objections
+from meeting_tui.protocols.figures import unsourced
 from meeting_tui.protocols.floor import Floor
 from meeting_tui.protocols.forms import Line, Title, line_opening, list_of, narrowed, one_of
 from meeting_tui.protocols.listening import restates, signs
@@ -105,7 +106,7 @@ async def write_minutes(
         sections = [*sections, *written.values()]
     stated = [result, found.recommendation, *found.reasons]
     reversal = _proposed(floor, found.would_reverse_it, sources, stated)
-    return Minutes(
+    minutes = Minutes(
         recommendation=recommendation,
         strongest_objection=objection or next(iter(dissent), None),
         would_change_it=(reversal,) if reversal else (),
@@ -119,6 +120,11 @@ async def write_minutes(
         dissent=tuple(dissent),
         sections=tuple(sections),
     )
+    # A notice outlasts interim minutes, so only the final ones give it.
+    if key == KEY and (amounts := unsourced(minutes, floor.state)):
+        text = floor.words("meeting.unsourced", figures=floor.words("meeting.figure_gap").join(amounts))
+        await floor.notice(f"{key}/figures", Notice(kind="info", text=text))
+    return minutes
 
 
 def _findings(floor: Floor, plates: Collection[str]) -> type[Findings]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from meeting_tui.common.text import overlap, sentences, terms
+from meeting_tui.protocols.figures import figures
 from meeting_tui.protocols.listening import negated, restates, signs
 from meeting_tui.record.minutes import Point
 from meeting_tui.record.parts import YOU
@@ -15,7 +16,6 @@ NEAR = 0.2
 MOST_CITED = 4
 TOPIC_WEIGHT = 0.4
 """Every speech uses the question's own words, so they are weak evidence of who said what."""
-_FIGURE = re.compile(r"\d+")
 # A small number may be the writer's own count, or a word in the source.
 _LONG_FIGURE = re.compile(r"\d{2,}")
 _QUOTED = re.compile(r'["“]([^"“”]+?)[.]?["”]')
@@ -37,12 +37,12 @@ class Sources:
         """In "do not raise it, as churn would grow", the reason is no denial."""
         self._topic = set(terms(setup.topic))
         self._lang = setup.lang
-        self._figures = set(_FIGURE.findall(" ".join([setup.topic, *(quote.text for quote in self.quotes)])))
+        self._figures = figures(setup.topic, *(quote.text for quote in self.quotes))
 
     def trace(self, text: str, further: Sequence[Point] = ()) -> Point | None:
         """The text with the fewest turns that cover it, or None if the meeting does not bear it out."""
         wanted = set(terms(text))
-        if not wanted or not self._figures.issuperset(_FIGURE.findall(text)):
+        if not wanted or not figures(text) <= self._figures:
             return None
         # "Raise the price" is no source for "do not raise the price", so a source must agree.
         denies = negated(text, self._lang)
