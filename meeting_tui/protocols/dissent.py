@@ -16,12 +16,13 @@ def rival_proposals(
     """By seat, the words in which it urged the opposite, whether or not the host noticed."""
     if advice is None:
         return {}
+    setup = floor.state.setup
     # A seat may come round, so only its last side counts. A case made on request is no side.
     sides = {
         quote.seat: (side, quote)
         for quote in sources.quotes
         if quote.seat and quote.seat != YOU and not (case_against and case_against.id in quote.turns)
-        if (side := side_taken(quote.text, advice.text, floor.state.setup.lang))
+        if (side := side_taken(quote.text, advice.text, setup.lang, setup.topic))
     }
     rivals = {seat: quote for seat, (side, quote) in sides.items() if side == "against"}
     # If the turn that gave the advice reads as against it, the advice is too involved for this reading.
@@ -46,5 +47,5 @@ def stated_objections(
         and signs(lang, "objection").search(quote.text)
         and not restates(advised, quote.text, lang)
         and not shares_its_denial(quote.text)
-        and not (advice and sources.only_backers(quote, advice))
+        and not (advice and sources.backs(quote.turns[0], advice))
     }

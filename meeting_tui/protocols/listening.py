@@ -6,9 +6,12 @@ from functools import cache
 from typing import Literal
 
 from meeting_tui.common.catalogue import words
-from meeting_tui.common.text import overlap, sentences, terms
+from meeting_tui.common.text import overlap, question_in, sentences, terms
 from meeting_tui.record.minutes import Point
 from meeting_tui.record.parts import HOST, YOU, Seat, Turn, TurnKind
+
+SAME = 0.85
+"""The share of a text's terms that another must hold to say the same thing."""
 
 
 @cache
@@ -66,28 +69,33 @@ def negated(text: str, lang: str) -> bool:
 
 def restates(text: str, other: str, lang: str) -> bool:
     """A denial uses the words of what it denies, and restates nothing."""
-    return negated(text, lang) == negated(other, lang) and overlap(text, other) >= 0.85
+    return negated(text, lang) == negated(other, lang) and overlap(text, other) >= SAME
 
 
 def denies(text: str, claim: str, lang: str) -> bool:
     return any(
-        negated(s, lang) != negated(claim, lang) and overlap(claim, s) >= 0.85 for s in sentences(text)
+        negated(s, lang) != negated(claim, lang) and overlap(claim, s) >= SAME for s in sentences(text)
     )
 
 
-def side_taken(sentence: str, advice: str, lang: str) -> Literal["for", "against"] | None:
+def holds_back(text: str, lang: str) -> bool:
+    """Whether it is for leaving things as they are: "do not raise it" is, and "do not wait" is not."""
+    return negated(text, lang) != bool(signs(lang, "standing_pat").search(text))
+
+
+def side_taken(sentence: str, advice: str, lang: str, topic: str = "") -> Literal["for", "against"] | None:
     """Against "do not raise it", "I would raise it" is dissent with no word of objection in it.
 
     A proposal on another matter, or to look into this one, takes no side.
     """
-
-    def holds_back(text: str) -> bool:
-        return negated(text, lang) != bool(signs(lang, "standing_pat").search(text))
-
     found = signs(lang, "proposal").search(sentence)
-    if not found or signs(lang, "inquiry").search(found[0]) or len({*terms(found[0])} & {*terms(advice)}) < 2:
+    if not found or signs(lang, "inquiry").search(found[0]):
         return None
-    return "for" if holds_back(found[0]) == holds_back(advice) else "against"
+    # "Keep the price" has too few words of "raise it to 15", but it turns down what the user asked about.
+    turned_down = topic and holds_back(advice, lang) and overlap(question_in(topic), found[0]) >= SAME
+    if not turned_down and len({*terms(found[0])} & {*terms(advice)}) < 2:
+        return None
+    return "for" if holds_back(found[0], lang) == holds_back(advice, lang) else "against"
 
 
 def novelty(text: str, turns: Iterable[Turn]) -> float:

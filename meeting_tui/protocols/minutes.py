@@ -7,11 +7,12 @@ from pydantic import BaseModel, Field
 from meeting_tui.protocols.dissent import rival_proposals, stated_objections
 from meeting_tui.protocols.figures import unsourced
 from meeting_tui.protocols.floor import Floor
-from meeting_tui.protocols.forms import Line, Title, line_opening, list_of, narrowed, one_of
+from meeting_tui.protocols.forms import Line, line_opening, list_of, narrowed, one_of
 from meeting_tui.protocols.listening import restates, signs
+from meeting_tui.protocols.plan import draw_up, workers
 from meeting_tui.protocols.tracing import Sources
 from meeting_tui.protocols.voting import described, leaders
-from meeting_tui.record.minutes import Minutes, PlanItem, Point, Section, Worker
+from meeting_tui.record.minutes import Minutes, PlanItem, Point, Section
 from meeting_tui.record.parts import HOST, Notice, Option, Poll, Turn
 from meeting_tui.record.setup import ExtraSection
 from meeting_tui.record.view import View
@@ -28,17 +29,6 @@ class Findings(BaseModel):
     cheapest_test: Line = ""
     risks: list[Line] = Field(default=[], max_length=3)
     still_opposed: list[str] = Field(default=[])
-
-
-class Step(BaseModel):
-    action: Line
-    owner: str
-    deliverable: Title = ""
-    done_when: Line = ""
-
-
-class Steps(BaseModel):
-    steps: list[Step]
 
 
 class Items(BaseModel):
@@ -72,9 +62,9 @@ async def write_minutes(
     plates = {seat.plate: seat.id for seat in floor.state.formal}
     given = _given(floor, result, poll)
 
-    form = _findings(floor, plates)
-    ask = given + floor.prompt("minutes.findings" if decided else "minutes.undecided")
-    found = floor.needed(await floor.ask(f"{key}/findings", HOST, ask, form, sees=view, max_tokens=700))
+    form, ask = _findings(floor, plates, decided=decided, counted=poll is not None)
+    answer = await floor.ask(f"{key}/findings", HOST, given + ask, form, sees=view, max_tokens=700)
+    found = floor.needed(answer)
     recommendation = None
     if decided:
         counted = _counted(floor, chosen, poll, sources.trace(found.recommendation))
@@ -83,13 +73,15 @@ async def write_minutes(
     titles = [Point(text=option.title) for option in floor.state.options]
     objections = sources.trace_all([found.strongest_objection], [recommendation, *reasons, *titles])
     objection = next(iter(objections), None)
-    if objection and recommendation and poll is None and sources.only_backers(objection, recommendation):
-        objection = None
+    rivals = rival_proposals(floor, sources, recommendation, case_against) if dissent is None else {}
+    if objection and recommendation and poll is None:
+        # Where a seat urged the opposite, it is enough that the main source is on the advice's side.
+        cited = objection.turns[:1] if rivals else objection.turns
+        objection = None if all(sources.backs(turn, recommendation) for turn in cited) else objection
     if case_against and not (objection and case_against.id in objection.turns):
         objection = Point(text=case_against.text, turns=(case_against.id,), seat=case_against.seat)
     if dissent is None:
         named = [plates[plate] for plate in found.still_opposed]
-        rivals = rival_proposals(floor, sources, recommendation, case_against)
         dissent = list((rivals | stated_objections(floor, sources, named, recommendation)).values())
         # What was said only in urging the opposite is no reason for the recommendation.
         urged = {turn for rival in rivals.values() for turn in rival.turns}
@@ -99,7 +91,7 @@ async def write_minutes(
     if decided and not recommendation:
         await floor.notice(f"{key}/none", Notice(kind="info", text=floor.words("meeting.no_recommendation")))
     if recommendation:
-        plan = await _plan(floor, f"{key}/plan", recommendation, plates, view)
+        plan = await draw_up(floor, f"{key}/plan", recommendation, rivals.values(), view)
     if decided:
         extras = floor.state.setup.extra_sections
         written = await floor.together({x.id: _extra(floor, key, x, sources, view) for x in extras})
@@ -115,7 +107,7 @@ async def write_minutes(
         assumptions=_assumptions(floor, sources, {command.index for command in late}),
         next_actions=tuple(sources.trace(item.title) or Point(text=item.title) for item in plan[:2]),
         implementation_plan=tuple(plan),
-        recommended_workers=_workers(plan),
+        recommended_workers=workers(plan),
         risks=sources.trace_all(found.risks, [recommendation, objection, *reasons]),
         dissent=tuple(dissent),
         sections=tuple(sections),
@@ -127,12 +119,22 @@ async def write_minutes(
     return minutes
 
 
-def _findings(floor: Floor, plates: Collection[str]) -> type[Findings]:
+def _findings(
+    floor: Floor, plates: Collection[str], *, decided: bool, counted: bool
+) -> tuple[type[Findings], str]:
+    """The host's form, and its instruction."""
     form, setup = narrowed(Findings, still_opposed=list_of(one_of(plates), 0, 3)), floor.state.setup
-    if setup.speech_lang != setup.lang:
-        return form
-    # Left to itself, a small model gives the other option here, and no condition.
-    return narrowed(form, would_reverse_it=line_opening(floor.prompt("minutes.condition")))
+    begin = ""
+    if setup.speech_lang == setup.lang:
+        # Left to itself, a small model gives the other option here, and no condition.
+        form = narrowed(form, would_reverse_it=line_opening(floor.prompt("minutes.condition")))
+        if decided and not counted:
+            # Code reads sides from this line, and "raising it would be harmful" reads as for raising it.
+            advice = floor.prompt("minutes.advice")
+            form = narrowed(form, recommendation=line_opening(advice))
+            begin = floor.prompt("minutes.begin", words=advice)
+    ask = floor.prompt("minutes.findings", begin=begin) if decided else floor.prompt("minutes.undecided")
+    return form, ask
 
 
 def _said(floor: Floor, poll: Poll | None) -> list[Point]:
@@ -203,37 +205,6 @@ def _assumptions(floor: Floor, sources: Sources, late: Collection[int | None]) -
     assumes = signs(state.setup.lang, "assumption").search
     marked = {quote.text: quote for quote in sources.quotes if assumes(quote.text)}
     return (*assumed, *list(marked.values())[:5])
-
-
-async def _plan(
-    floor: Floor, key: str, recommendation: Point, plates: dict[str, str], view: View
-) -> list[PlanItem]:
-    most = 3 if floor.state.setup.depth == "light" else 6
-    step = narrowed(Step, owner=one_of(plates))
-    form = narrowed(Steps, steps=list_of(step, 1, most))
-    ask = floor.prompt("minutes.plan", recommendation=floor.quoted("", recommendation.text), most=most)
-    answer = floor.needed(await floor.ask(key, HOST, ask, form, sees=view, max_tokens=170 * most))
-    steps = {step.action.casefold(): step for step in answer.steps if step.action}
-    return [
-        PlanItem(
-            id=f"P{n}",
-            title=s.action,
-            owner=plates[s.owner],
-            deliverable=s.deliverable,
-            acceptance=s.done_when,
-        )
-        for n, s in enumerate(steps.values(), 1)
-    ]
-
-
-def _workers(plan: list[PlanItem]) -> tuple[Worker, ...]:
-    first: dict[str, PlanItem] = {}
-    for item in plan:
-        first.setdefault(item.owner, item)
-    return tuple(
-        Worker(role=role, priority=priority, task=item.title, deliverable=item.deliverable)
-        for priority, (role, item) in enumerate(first.items(), 1)
-    )
 
 
 async def _extra(floor: Floor, key: str, extra: ExtraSection, sources: Sources, view: View) -> Section:

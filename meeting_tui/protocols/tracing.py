@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from meeting_tui.common.text import overlap, sentences, terms
 from meeting_tui.protocols.figures import figures
-from meeting_tui.protocols.listening import negated, restates, signs
+from meeting_tui.protocols.listening import negated, restates, side_taken, signs
 from meeting_tui.record.minutes import Point
 from meeting_tui.record.parts import YOU
 from meeting_tui.record.setup import Setup
@@ -66,16 +66,14 @@ class Sources:
         best = max(alike, key=lambda quote: overlap(text, quote.text), default=None)
         return best if best and overlap(text, best.text) >= NEAR else None
 
-    def only_backers(self, point: Point, advice: Point) -> bool:
-        """Whether the point comes from turns that give the advice themselves, and raise no "but"."""
-
-        def backs(turn: str) -> bool:
-            said = [quote.text for quote in self.quotes if turn in quote.turns]
-            concedes = any(signs(self._lang, "contrast").search(text) for text in said)
-            gives = turn in advice.turns[:1] or any(restates(advice.text, text, self._lang) for text in said)
-            return gives and not concedes
-
-        return all(map(backs, point.turns))
+    def backs(self, turn: str, advice: Point) -> bool:
+        """Whether the turn gives the advice itself, and raises no "but"."""
+        said, lang = [quote.text for quote in self.quotes if turn in quote.turns], self._lang
+        concedes = any(signs(lang, "contrast").search(text) for text in said)
+        gives = turn in advice.turns[:1] or any(
+            restates(advice.text, text, lang) or side_taken(text, advice.text, lang) == "for" for text in said
+        )
+        return gives and not concedes
 
     def _weight(self, found: set[str]) -> float:
         return len(found - self._topic) + TOPIC_WEIGHT * len(found & self._topic)

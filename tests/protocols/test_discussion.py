@@ -145,7 +145,7 @@ SAID = {
 FOUND = {
     "recommendation": "Extract billing first.",
     "reasons": ["Billing changes weekly.", "Investors demand a blockchain strategy."],
-    "strongest_objection": "Tracing must exist before a split.",
+    "strongest_objection": "Do not split before tracing exists.",
     "risks": ["The pager load doubles.", "Volcanic ash may ground flights."],
 }
 
@@ -390,3 +390,46 @@ async def test_the_speech_that_gave_the_advice_is_no_dissent_from_it():
     found = {"recommendation": "Do not split it.", "strongest_objection": "", "still_opposed": ["Architect"]}
     minutes = (await hold(talk(said, findings=found), roles=ROLES)).outcome.minutes
     assert minutes.recommendation and not minutes.dissent
+
+
+@pytest.mark.parametrize(
+    ("lang", "options", "opening"),
+    [("en", [], "You should"), ("zh", [], "建议"), ("fr", [], None), ("en", ["Split", "Keep"], None)],
+)
+async def test_with_no_count_to_go_by_the_recommendation_opens_as_advice(lang, options, opening):
+    held = await hold(roles=ROLES, options=options, settings={"lang": lang})
+    [asked] = held.model.asked("minutes/findings")
+    assert asked.schema["properties"]["recommendation"].get("opening") == opening
+    assert ("You should" in asked.user) == (opening == "You should")
+
+
+async def test_a_backers_worry_gives_way_to_the_seat_that_urged_the_opposite():
+    said = {
+        "0": "I would raise the price to 79. Demand is strong.",
+        "1": "We should not raise the price to 79. Cash is short.",
+        "2": "I recommend against raising the price. Loyal customers would leave.",
+    }
+    found = {
+        "recommendation": "You should not raise the price to 79.",
+        "strongest_objection": "Loyal customers would leave.",
+        "still_opposed": [],
+    }
+    minutes = (await hold(talk(said, findings=found), roles=ROLES)).outcome.minutes
+    assert minutes.strongest_objection.text == "I would raise the price to 79."
+
+
+@pytest.mark.parametrize(
+    ("advice", "said", "topic", "side"),
+    [
+        (
+            "Keep the price at $9.",
+            "I would raise the price to $15.",
+            "Cash is short. Raise the price to $15?",
+            "against",
+        ),
+        ("Survey customers first.", "I would not raise the price to $15.", "Raise the price to $15?", None),
+        ("Do not rewrite billing.", "I would repair billing.", "Rewrite billing, or repair it?", None),
+    ],
+)
+def test_advice_to_stand_pat_is_opposed_by_urging_what_the_user_asked_about(advice, said, topic, side):
+    assert side_taken(said, advice, "en", topic) == side
