@@ -12,6 +12,7 @@ from meeting_tui.record.parts import HOST, YOU, Seat, Turn, TurnKind
 
 SAME = 0.85
 """The share of a text's terms that another must hold to say the same thing."""
+_CLAUSE_END = re.compile("[,;，；]")
 
 
 @cache
@@ -83,19 +84,30 @@ def holds_back(text: str, lang: str) -> bool:
     return negated(text, lang) != bool(signs(lang, "standing_pat").search(text))
 
 
+def urged(sentence: str, lang: str) -> str | None:
+    """The proposal that the speaker stands behind. "Whether we should raise it" only mentions one."""
+    if is_question(sentence):
+        return None
+    for clause in _CLAUSE_END.split(sentence):
+        found = signs(lang, "proposal").search(clause)
+        if found and not signs(lang, "distance").search(clause[: found.start()]):
+            return found[0]
+    return None
+
+
 def side_taken(sentence: str, advice: str, lang: str, topic: str = "") -> Literal["for", "against"] | None:
     """Against "do not raise it", "I would raise it" is dissent with no word of objection in it.
 
     A proposal on another matter, or to look into this one, takes no side.
     """
-    found = signs(lang, "proposal").search(sentence)
-    if not found or signs(lang, "inquiry").search(found[0]):
+    proposal = urged(sentence, lang)
+    if not proposal or signs(lang, "inquiry").search(proposal):
         return None
     # "Keep the price" has too few words of "raise it to 15", but it turns down what the user asked about.
-    turned_down = topic and holds_back(advice, lang) and overlap(question_in(topic), found[0]) >= SAME
-    if not turned_down and len({*terms(found[0])} & {*terms(advice)}) < 2:
+    turned_down = topic and holds_back(advice, lang) and overlap(question_in(topic), proposal) >= SAME
+    if not turned_down and len({*terms(proposal)} & {*terms(advice)}) < 2:
         return None
-    return "for" if holds_back(found[0], lang) == holds_back(advice, lang) else "against"
+    return "for" if holds_back(proposal, lang) == holds_back(advice, lang) else "against"
 
 
 def novelty(text: str, turns: Iterable[Turn]) -> float:

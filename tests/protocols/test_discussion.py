@@ -322,6 +322,33 @@ def test_a_proposal_dissents_only_if_it_goes_the_other_way_on_the_same_matter(ad
     assert side_taken(said, advice, lang) == side
 
 
+@pytest.mark.parametrize(
+    ("said", "lang", "side"),
+    [
+        ("The goal is to determine whether we should raise the price.", "en", None),
+        ("The data will show if we should raise the price.", "en", None),
+        ("I am not sure that we should raise the price.", "en", None),
+        ("Nothing here means we should raise the price.", "en", None),
+        ("Finance says we should raise the price.", "en", None),
+        ("So we should raise the price?", "en", None),
+        ("I don't think we should raise the price.", "en", "for"),
+        ("I do not believe that it is wise to raise the price.", "en", "for"),
+        ("I don't think we should delay raising the price.", "en", "against"),
+        ("I think we should raise the price.", "en", "against"),
+        ("Churn is not high, so we should raise the price.", "en", "against"),
+        ("You asked whether we should act, and I would raise the price.", "en", "against"),
+        ("问题在于是否我们应该提高价格。", "zh", None),
+        ("有人认为我们应该提高价格。", "zh", None),
+        ("我们应该提高价格吗？", "zh", None),
+        ("我不认为我们应该提高价格。", "zh", "for"),
+        ("我认为我们应该提高价格。", "zh", "against"),
+    ],
+)
+def test_a_proposal_that_is_only_asked_reported_or_doubted_is_not_urged(said, lang, side):
+    advice = {"en": "You should not raise the price.", "zh": "不建议提高价格。"}[lang]
+    assert side_taken(said, advice, lang) == side
+
+
 async def test_when_nobody_objects_the_case_against_is_quoted_and_no_note_is_passed_on():
     held = await hold(talk(findings={"still_opposed": []}), roles=ROLES)
     against = speeches(held.state.turns)[-1]
