@@ -1,6 +1,5 @@
 """The council's ballot. The clerk groups the proposals; code sees that it invents and loses none."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from string import ascii_uppercase
@@ -11,7 +10,7 @@ from meeting_tui.common.text import limit_words, overlap
 from meeting_tui.protocols.council_wording import shows, without
 from meeting_tui.protocols.floor import Floor
 from meeting_tui.protocols.forms import Line, Title, list_of, narrowed, one_of
-from meeting_tui.protocols.listening import action, negated, speeches
+from meeting_tui.protocols.listening import action, clauses, negated, speeches
 from meeting_tui.protocols.tracing import SUPPORTED
 from meeting_tui.record.events import Presented
 from meeting_tui.record.minutes import Section
@@ -133,7 +132,7 @@ def _covers(group: Group, proposal: str, lang: str) -> bool:
 
 def _declines(text: str, lang: str) -> bool:
     """Its first clause decides: "Split billing, not search" is still for splitting."""
-    return shows("holding_back", text) or negated(re.split("[,;，；]", text)[0], lang)
+    return shows("holding_back", text) or negated(clauses(text)[0], lang)
 
 
 def _titled(group: Group, proposal: str, said: str) -> Candidate:

@@ -12,7 +12,6 @@ from meeting_tui.record.parts import HOST, YOU, Seat, Turn, TurnKind
 
 SAME = 0.85
 """The share of a text's terms that another must hold to say the same thing."""
-_CLAUSE_END = re.compile("[,;，；]")
 
 
 @cache
@@ -27,6 +26,10 @@ def speeches(turns: Iterable[Turn]) -> list[Turn]:
 
 def verbatim(turn: Turn) -> Point:
     return Point(text=turn.text, turns=(turn.id,), seat=turn.seat)
+
+
+def clauses(text: str) -> list[str]:
+    return re.split("[,;，；]", text)
 
 
 def is_question(sentence: str) -> bool:
@@ -88,7 +91,7 @@ def urged(sentence: str, lang: str) -> str | None:
     """The proposal that the speaker stands behind. "Whether we should raise it" only mentions one."""
     if is_question(sentence):
         return None
-    for clause in _CLAUSE_END.split(sentence):
+    for clause in clauses(sentence):
         found = signs(lang, "proposal").search(clause)
         if found and not signs(lang, "distance").search(clause[: found.start()]):
             return found[0]
